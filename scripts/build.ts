@@ -1,0 +1,38 @@
+import { rm } from 'node:fs/promises';
+import { build, type Plugin } from 'esbuild';
+import { builtinPlaybooks } from '../src/diagnose/builtin-playbooks.js';
+
+// The built-in playbooks are checked here and embedded as data, so a run loads neither the YAML parser nor the schema.
+const embedPlaybooks: Plugin = {
+  name: 'embed-playbooks',
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /builtin-playbooks\.ts$/ }, () => ({
+      contents: `export const builtinPlaybooks = JSON.parse(${JSON.stringify(JSON.stringify(builtinPlaybooks))});`,
+    })),
+};
+
+// ink imports this only when its DEV variable is set.
+const dropDevtools: Plugin = {
+  name: 'drop-devtools',
+  setup: (bundle) => bundle.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: '' })),
+};
+
+await rm('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // The ES builds can be shaken down to the calls in use.
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'linked',
+  define: { 'process.env.NODE_ENV': '"production"' },
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  plugins: [embedPlaybooks, dropDevtools],
+  logLevel: 'warning',
+});

@@ -1,0 +1,20 @@
+import type { CloudProvider } from '../facts/provider.js';
+import type { AwsApi } from './api.js';
+import { changes } from './changes/index.js';
+import { cloud } from './cloud.js';
+import { findClusters } from './clusters.js';
+import { facts } from './facts/index.js';
+import { kinds } from './kinds/index.js';
+import { access } from './live/access.js';
+import { survey } from './survey.js';
+
+export const aws: CloudProvider<AwsApi> = {
+  name: 'aws',
+  kinds,
+  changes,
+  facts,
+  cloud,
+  clusters: findClusters,
+  survey,
+  ...access,
+};

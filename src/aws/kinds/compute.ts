@@ -1,0 +1,135 @@
+import type { Activity, AutoScalingGroup } from '@aws-sdk/client-auto-scaling';
+import type { Instance, InstanceTypeInfo, Reservation } from '@aws-sdk/client-ec2';
+import type { Cluster, Nodegroup } from '@aws-sdk/client-eks';
+import { fields } from '../../inventory/fields.js';
+import type { Page, Reply, Scope } from '../../inventory/kind.js';
+import { type AwsKind, awsKind, filterBy } from './define.js';
+
+/** The scope of the resources that have a tag of this key, whatever their VPC. */
+export const tagged = (key: string): string => `tag-key=${key}`;
+
+const tagScopes = (item: { Tags?: { Key?: string }[] }): Scope[] =>
+  (item.Tags ?? []).map(({ Key }) => tagged(`${Key}`));
+const tagFilter = (scope: string): object => ({
+  Filters: [{ Name: 'tag-key', Values: [scope.slice(tagged('').length)] }],
+});
+
+/** By a VPC's id, or by `tagged`. */
+export const instances: AwsKind<Instance> = awsKind<Instance>('instances', {
+  noun: 'instances',
+  call: ['ec2', 'DescribeInstances'],
+  key: 'Reservations',
+  input: (scope) =>
+    scope?.startsWith(tagged('')) ? { MaxResults: 1000, ...tagFilter(scope) } : filterBy('vpc-id')(scope),
+  // The account is on the reservation only.
+  items: (reply) =>
+    (reply.Reservations ?? []).flatMap(({ Instances = [], OwnerId }: Reservation) =>
+      Instances.map((instance) => ({ ...instance, OwnerId })),
+    ),
+  id: (instance) => `${instance.InstanceId}`,
+  scopesOf: (instance) => [instance.VpcId ?? 'terminated', ...tagScopes(instance)],
+  fields: fields(
+    'InstanceId InstanceType OwnerId LaunchTime VpcId SubnetId PrivateIpAddress PrivateDnsName PublicIpAddress Tags',
+    {
+      State: fields('Name'),
+      Placement: fields('AvailabilityZone'),
+      SecurityGroups: fields('GroupId'),
+    },
+  ),
+});
+
+/** By the type's name. */
+export const instanceTypes: AwsKind<InstanceTypeInfo> = awsKind<InstanceTypeInfo>('instanceTypes', {
+  noun: 'instance types',
+  call: ['ec2', 'DescribeInstanceTypes'],
+  key: 'InstanceTypes',
+  input: (type) => ({ InstanceTypes: type && [type] }),
+  id: (type) => `${type.InstanceType}`,
+  scopesOf: (type) => [type.InstanceType],
+  fields: fields('InstanceType Hypervisor', {
+    NetworkInfo: fields('MaximumNetworkInterfaces Ipv4AddressesPerInterface'),
+  }),
+});
+
+/** By `tagged`. */
+export const scalingGroups: AwsKind<AutoScalingGroup> = awsKind<AutoScalingGroup>('scalingGroups', {
+  noun: 'Auto Scaling groups',
+  call: ['autoscaling', 'DescribeAutoScalingGroups'],
+  key: 'AutoScalingGroups',
+  input: (scope) => ({ MaxRecords: 100, ...(scope && tagFilter(scope)) }),
+  id: (group) => `${group.AutoScalingGroupName}`,
+  scopesOf: tagScopes,
+  fields: fields(
+    `AutoScalingGroupName AutoScalingGroupARN DesiredCapacity AvailabilityZones VPCZoneIdentifier LoadBalancerNames
+    TargetGroupARNs TrafficSources SuspendedProcesses`,
+    { Instances: fields('InstanceId LifecycleState'), Tags: fields('Key Value') },
+  ),
+});
+
+/** By the group's name. */
+export const scalingActivities: AwsKind<Activity> = awsKind<Activity>('scalingActivities', {
+  noun: 'scaling activities',
+  call: ['autoscaling', 'DescribeScalingActivities'],
+  key: 'Activities',
+  input: (AutoScalingGroupName) => ({ AutoScalingGroupName, MaxRecords: 100 }),
+  id: (activity) => `${activity.ActivityId}`,
+  scopesOf: (activity) => [activity.AutoScalingGroupName],
+  fields: fields('ActivityId AutoScalingGroupName StartTime Description StatusCode StatusMessage'),
+});
+
+export const eksClusterNames: AwsKind<string> = alsoFromDetails(
+  awsKind<string>('eksClusterNames', {
+    noun: 'names of EKS clusters',
+    call: ['eks', 'ListClusters'],
+    key: 'clusters',
+    // GKE's listing has the same key, and holds objects.
+    accepts: ({ clusters }) => Array.isArray(clusters) && clusters.every((item) => typeof item === 'string'),
+    id: (name) => name,
+    fields: true,
+  }),
+  ({ cluster }) => cluster?.arn && { items: [cluster.name], partial: true },
+);
+
+/** By the cluster's name. */
+export const eksClusters: AwsKind<Cluster> = awsKind<Cluster>('eksClusters', {
+  noun: 'EKS cluster details',
+  call: ['eks', 'DescribeCluster'],
+  key: 'cluster',
+  input: (name) => ({ name }),
+  pages: (items) => items.map((cluster) => ({ items: [cluster], scope: cluster.name })),
+  id: (cluster) => `${cluster.name}`,
+  fields: fields('name arn version status endpoint resourcesVpcConfig kubernetesNetworkConfig tags health', {
+    computeConfig: fields('enabled'),
+  }),
+});
+
+/** By the cluster's name. */
+export const nodegroupNames: AwsKind<string> = alsoFromDetails(
+  awsKind<string>('nodegroupNames', {
+    noun: 'names of node groups',
+    call: ['eks', 'ListNodegroups'],
+    key: 'nodegroups',
+    subjectKey: 'clusterName',
+    subjects: (inventory) => inventory.listing(eksClusters).items.map(eksClusters.id),
+    input: (clusterName) => ({ clusterName }),
+    id: (name) => name,
+    fields: true,
+  }),
+  ({ nodegroup }) => nodegroup && { items: [nodegroup.nodegroupName], scope: nodegroup.clusterName, partial: true },
+);
+
+/** By `CLUSTER/NAME`. */
+export const nodegroups: AwsKind<Nodegroup> = awsKind<Nodegroup>('nodegroups', {
+  noun: 'node group details',
+  call: ['eks', 'DescribeNodegroup'],
+  key: 'nodegroup',
+  input: (scope) => ({ clusterName: scope?.split('/')[0], nodegroupName: scope?.split('/')[1] }),
+  pages: (items) => items.map((group) => ({ items: [group], scope: `${group.clusterName}/${group.nodegroupName}` })),
+  id: (group) => `${group.clusterName}/${group.nodegroupName}`,
+  fields: fields('nodegroupName clusterName status subnets health resources'),
+});
+
+// Few people save a listing of names: the reply that describes one thing names it too.
+function alsoFromDetails(names: AwsKind<string>, pageOf: (reply: Reply) => Page<string> | undefined): AwsKind<string> {
+  return { ...names, recognise: (reply) => [...names.recognise(reply), ...[pageOf(reply) ?? []].flat()] };
+}

@@ -1,0 +1,101 @@
+import { kebabCase } from 'es-toolkit';
+import type { Fields } from '../../inventory/fields.js';
+import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
+import type { AwsApi, Service } from '../api.js';
+
+export type AwsKind<T> = Kind<T, AwsApi>;
+
+interface Row<T> extends Pick<Kind<T>, 'noun' | 'scopesOf' | 'subjects' | 'id'> {
+  call: [Service, string];
+  /** The reply's field that holds the resources, or the one resource. */
+  key: string;
+  fields: Fields;
+  input?(scope: Scope): object;
+  /** For resources that are nested deeper than under `key`. */
+  items?(reply: Reply): T[];
+  /** For a reply that does not name its subject: the request's key, which a snapshot may carry beside it. */
+  subjectKey?: string;
+  /** Where the replies of two calls have the same key. */
+  accepts?(reply: Reply): boolean;
+  /** Where a bare reply is not one page of a whole listing. */
+  pages?(items: T[]): Page<T>[];
+}
+
+const TOKENS: Record<Service, [request: string, reply: string]> = {
+  ec2: ['NextToken', 'NextToken'],
+  autoscaling: ['NextToken', 'NextToken'],
+  elb: ['Marker', 'NextMarker'],
+  elbv2: ['Marker', 'NextMarker'],
+  eks: ['nextToken', 'nextToken'],
+  sts: ['NextToken', 'NextToken'],
+};
+
+export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
+  const { call, key, input = () => ({}), subjectKey, accepts, pages, noun, fields, id, scopesOf, subjects } = row;
+  const [service, operation] = call;
+  const [requestToken, replyToken] = TOKENS[service];
+  const itemsOf = row.items ?? ((reply: Reply): T[] => [reply[key] ?? []].flat());
+  return {
+    provider: 'aws',
+    name: `aws.${name}`,
+    noun,
+    fields,
+    id,
+    scopesOf,
+    subjects,
+    permissions: [iamAction(service, operation)],
+    recognise(reply) {
+      if (typeof reply[key] !== 'object' || reply[key] === null || accepts?.(reply) === false) return [];
+      const items = itemsOf(reply);
+      // The CLI's own paging writes `NextToken` for every service.
+      const more = Boolean(reply[replyToken] || reply.NextToken);
+      const scope = subjectKey && reply[subjectKey];
+      const found: Page<T>[] = pages && !scope ? pages(items) : [{ items, scope }];
+      return found.map((page) => ({ ...page, partial: page.partial || more }));
+    },
+    async *fetch(api, scope) {
+      let token: string | undefined;
+      do {
+        const reply = await api.call(service, operation, { ...input(scope), ...(token && { [requestToken]: token }) });
+        yield itemsOf(reply);
+        token = reply[replyToken];
+      } while (token);
+    },
+    command: (scope) => awsCommand(service, operation, input(scope)),
+  };
+}
+
+export function iamAction(service: Service, operation: string): string {
+  return `${service.startsWith('elb') ? 'elasticloadbalancing' : service}:${operation}`;
+}
+
+/** The AWS CLI's words for an API call. */
+export function awsCommand(service: Service, operation: string, input: object): string[] {
+  const flags = Object.entries(input)
+    // The CLI pages by itself, and stops doing so when it is given a page size this way.
+    .filter(([name, value]) => value !== undefined && !/^Max(Results|Records)$/.test(name))
+    .flatMap(([name, value]) => [`--${kebabCase(name.replace('ARNs', 'Arns'))}`, ...wordsOf(value)]);
+  return ['aws', service, kebabCase(operation), ...flags];
+}
+
+function wordsOf(value: unknown): string[] {
+  if (value === true) return [];
+  if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value;
+  return [typeof value === 'object' ? JSON.stringify(value) : String(value)];
+}
+
+/** A filter, since one missing id in a list of ids fails a whole call. */
+export function filterBy(name: string, parameter = 'Filters'): (scope: Scope) => object {
+  return (scope) => ({ MaxResults: 1000, ...(scope && { [parameter]: [{ Name: name, Values: [scope] }] }) });
+}
+
+/** For a listing of one subject at a time whose items name it: a reply says nothing about the other subjects. */
+export function pagePerSubject<T>(subjectOf: (item: T) => Scope): (items: T[]) => Page<T>[] {
+  return (items) =>
+    items.length === 0
+      ? [{ items }]
+      : [...new Set(items.map(subjectOf))].map((scope) => ({
+          scope,
+          items: items.filter((item) => subjectOf(item) === scope),
+        }));
+}

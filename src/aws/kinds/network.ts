@@ -1,0 +1,157 @@
+import type * as ec2 from '@aws-sdk/client-ec2';
+import { fields } from '../../inventory/fields.js';
+import type { Inventory } from '../../inventory/inventory.js';
+import { type AwsKind, awsKind, filterBy } from './define.js';
+
+// Unless a kind says otherwise, its scope is a VPC's id.
+
+const inVpc = { input: filterBy('vpc-id'), scopesOf: (item: { VpcId?: string }) => [item.VpcId] };
+
+export const vpcs: AwsKind<ec2.Vpc> = awsKind<ec2.Vpc>('vpcs', {
+  ...inVpc,
+  noun: 'VPCs',
+  call: ['ec2', 'DescribeVpcs'],
+  key: 'Vpcs',
+  id: (vpc) => `${vpc.VpcId}`,
+  fields: fields('VpcId OwnerId CidrBlock CidrBlockAssociationSet DhcpOptionsId'),
+});
+
+export const dnsSupport: AwsKind<ec2.AttributeBooleanValue> = vpcAttribute('dnsSupport', 'EnableDnsSupport');
+export const dnsHostnames: AwsKind<ec2.AttributeBooleanValue> = vpcAttribute('dnsHostnames', 'EnableDnsHostnames');
+
+/** By the option set's id. */
+export const dhcpOptions: AwsKind<ec2.DhcpOptions> = awsKind<ec2.DhcpOptions>('dhcpOptions', {
+  noun: 'DHCP option sets',
+  call: ['ec2', 'DescribeDhcpOptions'],
+  key: 'DhcpOptions',
+  input: filterBy('dhcp-options-id'),
+  id: (options) => `${options.DhcpOptionsId}`,
+  scopesOf: (options) => [options.DhcpOptionsId],
+  fields: fields('DhcpOptionsId DhcpConfigurations'),
+});
+
+export const subnets: AwsKind<ec2.Subnet> = awsKind<ec2.Subnet>('subnets', {
+  ...inVpc,
+  noun: 'subnets',
+  call: ['ec2', 'DescribeSubnets'],
+  key: 'Subnets',
+  id: (subnet) => `${subnet.SubnetId}`,
+  fields: fields(`SubnetId VpcId OwnerId CidrBlock AvailabilityZone AvailableIpAddressCount MapPublicIpOnLaunch
+    BlockPublicAccessStates OutpostArn Tags`),
+});
+
+export const routeTables: AwsKind<ec2.RouteTable> = awsKind<ec2.RouteTable>('routeTables', {
+  ...inVpc,
+  noun: 'route tables',
+  call: ['ec2', 'DescribeRouteTables'],
+  key: 'RouteTables',
+  input: (scope) => ({ ...inVpc.input(scope), MaxResults: 100 }),
+  id: (table) => `${table.RouteTableId}`,
+  fields: fields('RouteTableId VpcId OwnerId Routes Associations PropagatingVgws Tags'),
+});
+
+export const networkAcls: AwsKind<ec2.NetworkAcl> = awsKind<ec2.NetworkAcl>('networkAcls', {
+  ...inVpc,
+  noun: 'network ACLs',
+  call: ['ec2', 'DescribeNetworkAcls'],
+  key: 'NetworkAcls',
+  id: (acl) => `${acl.NetworkAclId}`,
+  fields: fields('NetworkAclId VpcId OwnerId IsDefault Entries Associations Tags'),
+});
+
+export const securityGroups: AwsKind<ec2.SecurityGroup> = awsKind<ec2.SecurityGroup>('securityGroups', {
+  ...inVpc,
+  noun: 'security groups',
+  call: ['ec2', 'DescribeSecurityGroups'],
+  key: 'SecurityGroups',
+  id: (group) => `${group.GroupId}`,
+  fields: fields('GroupId GroupName Description VpcId OwnerId IpPermissions IpPermissionsEgress Tags'),
+});
+
+export const networkInterfaces: AwsKind<ec2.NetworkInterface> = awsKind<ec2.NetworkInterface>('networkInterfaces', {
+  ...inVpc,
+  noun: 'network interfaces',
+  call: ['ec2', 'DescribeNetworkInterfaces'],
+  key: 'NetworkInterfaces',
+  id: (eni) => `${eni.NetworkInterfaceId}`,
+  fields: fields(
+    'NetworkInterfaceId VpcId SubnetId Description InterfaceType Status SourceDestCheck PrivateIpAddress Ipv4Prefixes',
+    {
+      Association: fields('PublicIp'),
+      Attachment: fields('InstanceId DeviceIndex'),
+      Groups: fields('GroupId'),
+      PrivateIpAddresses: fields('PrivateIpAddress', { Association: fields('PublicIp') }),
+    },
+  ),
+});
+
+export const internetGateways: AwsKind<ec2.InternetGateway> = awsKind<ec2.InternetGateway>('internetGateways', {
+  noun: 'internet gateways',
+  call: ['ec2', 'DescribeInternetGateways'],
+  key: 'InternetGateways',
+  input: filterBy('attachment.vpc-id'),
+  id: (gateway) => `${gateway.InternetGatewayId}`,
+  scopesOf: (gateway) => (gateway.Attachments ?? []).map((attachment) => attachment.VpcId),
+  fields: fields('InternetGatewayId Attachments'),
+});
+
+export const natGateways: AwsKind<ec2.NatGateway> = awsKind<ec2.NatGateway>('natGateways', {
+  ...inVpc,
+  noun: 'NAT gateways',
+  call: ['ec2', 'DescribeNatGateways'],
+  key: 'NatGateways',
+  input: filterBy('vpc-id', 'Filter'),
+  id: (gateway) => `${gateway.NatGatewayId}`,
+  fields: fields(
+    'NatGatewayId VpcId SubnetId State ConnectivityType AvailabilityMode RouteTableId NatGatewayAddresses',
+  ),
+});
+
+export const vpcEndpoints: AwsKind<ec2.VpcEndpoint> = awsKind<ec2.VpcEndpoint>('vpcEndpoints', {
+  ...inVpc,
+  noun: 'VPC endpoints',
+  call: ['ec2', 'DescribeVpcEndpoints'],
+  key: 'VpcEndpoints',
+  id: (endpoint) => `${endpoint.VpcEndpointId}`,
+  fields: fields(
+    'VpcEndpointId VpcEndpointType VpcId ServiceName State RouteTableIds SubnetIds Groups PrivateDnsEnabled NetworkInterfaceIds',
+  ),
+});
+
+/** By the list's id. */
+export const prefixListEntries: AwsKind<ec2.PrefixListEntry> = awsKind<ec2.PrefixListEntry>('prefixListEntries', {
+  noun: 'prefix list entries',
+  call: ['ec2', 'GetManagedPrefixListEntries'],
+  key: 'Entries',
+  subjectKey: 'PrefixListId',
+  subjects: referredPrefixLists,
+  input: (PrefixListId) => ({ PrefixListId, MaxResults: 100 }),
+  id: (entry) => `${entry.Cidr}`,
+  fields: fields('Cidr'),
+});
+
+function referredPrefixLists(inventory: Inventory): string[] {
+  const rules = inventory
+    .listing(securityGroups)
+    .items.flatMap((group) => [...(group.IpPermissions ?? []), ...(group.IpPermissionsEgress ?? [])]);
+  const routes = inventory.listing(routeTables).items.flatMap((table) => table.Routes ?? []);
+  const ids = [
+    ...rules.flatMap((rule) => rule.PrefixListIds?.map((list) => list.PrefixListId)),
+    ...routes.map((route) => route.DestinationPrefixListId),
+  ];
+  return [...new Set(ids)].filter((id) => id !== undefined);
+}
+
+function vpcAttribute(name: string, key: string): AwsKind<ec2.AttributeBooleanValue> {
+  const Attribute = `e${key.slice(1)}`;
+  return awsKind<ec2.AttributeBooleanValue>(name, {
+    noun: `${Attribute} settings`,
+    call: ['ec2', 'DescribeVpcAttribute'],
+    key,
+    subjectKey: 'VpcId',
+    subjects: (inventory) => inventory.list(vpcs).map(vpcs.id),
+    input: (VpcId) => ({ VpcId, Attribute }),
+    id: () => key,
+    fields: fields('Value'),
+  });
+}

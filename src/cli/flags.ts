@@ -1,0 +1,73 @@
+import { delimiter } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import type { Settings } from '../inventory/view.js';
+import type { Inputs } from '../playbook/inputs.js';
+import { FORMATS, type Format } from '../report/formats.js';
+
+/** The flags of every command. They may stand before or after its name. */
+export interface Flags extends Settings {
+  playbook?: string;
+  error?: string;
+  set?: Inputs;
+  playbooks?: string[];
+  snapshot?: string[];
+  demo?: boolean;
+  plain?: boolean;
+  format: Format;
+  ignore?: string[];
+  debug?: boolean;
+  probe?: boolean;
+  apply?: boolean;
+  yes?: boolean;
+  fix?: string;
+  owner?: string;
+  terraformDir?: string;
+}
+
+const append = (value: string, values: string[] = []): string[] => [...values, value];
+
+export const FLAG_GROUPS: Record<string, Option[]> = {
+  'What to diagnose:': [
+    new Option('--playbook <id>', 'run one playbook, by id or file'),
+    new Option('--error <text>', 'pick the playbook from an error; or pipe the text in'),
+    new Option('--set <name=value>', 'give a playbook an input (repeatable)').argParser(addInput),
+    new Option('--playbooks <dir>', 'add your own playbooks (repeatable; also NETDOCTOR_PLAYBOOKS)').argParser(append),
+    new Option('--probe', 'confirm the verdict with real traffic from this machine').conflicts('snapshot'),
+    new Option('--demo', 'try the wizard on embedded incidents, with no account').conflicts('snapshot'),
+  ],
+  'Where to read:': [
+    new Option('--context <name>', 'kubeconfig context (default: the current one)'),
+    new Option('--kubeconfig <file>', 'kubeconfig file'),
+    new Option('--cluster <name>', 'kops, EKS or GKE cluster'),
+    new Option('--region <region>', 'AWS region'),
+    new Option('--profile <name>', 'AWS profile'),
+    new Option('--network-profile <name>', 'AWS profile of the owner of a shared VPC'),
+    new Option('--project <id>', 'Google Cloud project'),
+    new Option('--location <location>', "a GKE cluster's region or zone"),
+    new Option('--snapshot <path>', 'read saved replies, with no network call (repeatable)').argParser(append),
+  ],
+  'Output:': [
+    new Option('--format <format>', 'the report on stdout').choices(Object.keys(FORMATS)).default('text'),
+    new Option('--ignore <id>', 'leave a known cause out (repeatable)').argParser(append),
+    new Option('--plain', 'ask line by line, in place of the full-screen wizard'),
+    new Option('--debug', 'list each call with its time on stderr'),
+  ],
+  'Fixes:': [
+    new Option('--apply', 'apply the proven fixes, after asking').conflicts('snapshot'),
+    new Option('--yes', 'do not ask before applying or undoing'),
+    new Option('--fix <id>', 'apply only the fix of this cause'),
+    new Option('--owner <tool>', 'the tool that manages the resources, such as terraform or kops'),
+    new Option('--terraform-dir <dir>', 'find the owning resources in this Terraform state'),
+  ],
+};
+
+/** The variable's folders come first, so that a flag's playbooks win. */
+export function playbookFolders({ playbooks = [] }: Flags): string[] {
+  return [...(process.env.NETDOCTOR_PLAYBOOKS ?? '').split(delimiter).filter(Boolean), ...playbooks];
+}
+
+function addInput(pair: string, inputs: Inputs = {}): Inputs {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name || value === undefined) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  return { ...inputs, [name]: value.trim() };
+}

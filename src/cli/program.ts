@@ -1,0 +1,59 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { didYouMean } from '../text/words.js';
+import { runPlaybook, runScan } from './commands/diagnose.js';
+import { start } from './commands/start.js';
+import { FLAG_GROUPS, type Flags } from './flags.js';
+
+const EXAMPLES = `
+Examples:
+  netdoctor                                 the wizard, on the current context
+  netdoctor --demo                          the same, with no account
+  netdoctor --playbook api-client-hangs --set client=10.200.0.0/20
+  kubectl apply -f app.yaml 2>&1 | netdoctor
+  netdoctor trace pod/shop/web-0 10.0.3.7 --port 5432
+  netdoctor scan --format junit
+
+Exit status: 0 no cause, or all fixed; 1 a cause stands; 2 bad input or no access;
+3 inconclusive; 4 a fix failed; 70 a crash.`;
+
+export const program: Command = new Command('netdoctor')
+  .description('Finds the cause of a network fault in a kops, EKS or GKE cluster, and its narrowest fix.')
+  .version(manifest.version)
+  .exitOverride()
+  .showHelpAfterError('See: netdoctor --help')
+  .addHelpText('after', EXAMPLES);
+
+for (const [heading, options] of Object.entries(FLAG_GROUPS)) {
+  for (const option of options) program.addOption(option.helpGroup(heading));
+}
+
+const flags = (): Flags => program.opts<Flags>();
+
+async function exitWith(status: Promise<number>): Promise<void> {
+  process.exitCode = await status;
+}
+
+program
+  .command('scan')
+  .description('run every playbook that needs no input')
+  .action(() => exitWith(runScan(flags())));
+
+program
+  .command('trace')
+  .description('follow one flow, hop by hop')
+  .argument('<from>', 'an address, a range, pod/NS/NAME, node/NAME, instance/NAME or control-plane')
+  .argument('<to>', 'the same, or service/NS/NAME')
+  .requiredOption('--port <number>', 'the port that is dialled')
+  .option('--protocol <name>', 'tcp, udp or sctp', 'tcp')
+  .action((from, to, options) =>
+    exitWith(runPlaybook({ playbook: 'trace', inputs: { from, to, ...options } }, flags())),
+  );
+
+// Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
+program.allowExcessArguments().action(() => {
+  const [word] = program.args;
+  const names = program.commands.map((command) => command.name());
+  if (word) program.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
+  return exitWith(start(flags(), program));
+});

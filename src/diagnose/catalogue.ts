@@ -1,0 +1,47 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { uniqBy } from 'es-toolkit';
+import type { Playbook } from '../playbook/schema.js';
+import { vocabulary } from '../providers.js';
+import { messageOf, UsageError } from '../text/usage-error.js';
+import { didYouMean } from '../text/words.js';
+import { builtinPlaybooks } from './builtin-playbooks.js';
+
+const IS_FILE = /\.ya?ml$/i;
+
+/** The built-in playbooks, and those in the folders, which replace any of the same id. A later folder wins. */
+export async function loadCatalogue(folders: readonly string[] = []): Promise<Playbook[]> {
+  const files = (await Promise.all(folders.map(playbookFiles))).flat();
+  const own = await Promise.all(files.map(loadFile));
+  return uniqBy([...own.reverse(), ...builtinPlaybooks], ({ id }) => id).sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** By its id, or by the path of its file. */
+export async function findPlaybook(name: string, catalogue: readonly Playbook[]): Promise<Playbook> {
+  const playbook = IS_FILE.test(name) ? await loadFile(name) : catalogue.find(({ id }) => id === name);
+  if (playbook) return playbook;
+  const ids = catalogue.map(({ id }) => id);
+  throw new UsageError(
+    `There is no playbook ${name}.${didYouMean(name, ids)}`,
+    'See them all: netdoctor playbooks list',
+  );
+}
+
+export async function playbookFiles(folder: string): Promise<string[]> {
+  try {
+    return (await readdir(folder))
+      .filter((name) => IS_FILE.test(name))
+      .sort()
+      .map((name) => join(folder, name));
+  } catch (error) {
+    throw new UsageError(
+      `Cannot read the playbooks in ${folder}: ${messageOf(error)}`,
+      'Give --playbooks a folder of YAML files.',
+    );
+  }
+}
+
+async function loadFile(file: string): Promise<Playbook> {
+  const { loadPlaybook } = await import('../playbook/load.js');
+  return loadPlaybook(file, vocabulary);
+}

@@ -1,0 +1,74 @@
+import type { Inventory } from '../inventory/inventory.js';
+import { mapTogether, settle } from '../inventory/pending.js';
+import { type Gap, Unknown } from '../inventory/unknown.js';
+import type { Cluster } from '../inventory/view.js';
+import { didYouMean, listOf } from '../text/words.js';
+import type { Aim } from './aim.js';
+
+export interface Choice {
+  /** All that are in reach. */
+  clusters: Cluster[];
+  cluster: Cluster | Unknown;
+}
+
+/** The one cluster that the flags or the context mean, or why there is no such one. */
+export async function chooseCluster(inventory: Inventory, aim: Aim): Promise<Choice> {
+  const { cluster: name, location, project } = aim.settings;
+  const found = await settle(() => mapTogether(aim.clouds, (cloud) => cloud.clusters(inventory, aim.settings)));
+  const clusters = found.flatMap((result) => result.clusters);
+  const fitting = clusters.filter(
+    (cluster) =>
+      (name ?? cluster.name) === cluster.name &&
+      (location ?? cluster.location) === cluster.location &&
+      (project ?? cluster.account) === cluster.account,
+  );
+  const dialled = fitting.filter((cluster) => leadsTo(aim, cluster));
+  const [only, ...others] = dialled.length > 0 ? dialled : fitting;
+  if (only && others.length === 0) return { clusters, cluster: only };
+  const gap = only ? ambiguous(fitting) : (found.flatMap((result) => result.gaps)[0] ?? missing(aim, clusters));
+  return { clusters, cluster: new Unknown(gap) };
+}
+
+/** Whether the kubeconfig context is for this cluster. */
+export function leadsTo({ context, clouds }: Aim, cluster: Cluster): boolean {
+  return (
+    context !== undefined && clouds.some((cloud) => cloud.name === cluster.cloud && cloud.leadsTo(context, cluster))
+  );
+}
+
+function ambiguous(clusters: Cluster[]): Gap {
+  const names = new Set(clusters.map((cluster) => cluster.name));
+  return {
+    what: `Several clusters fit: ${listOf(
+      clusters.map(({ name, location }) => `${name} in ${location}`),
+      20,
+    )}.`,
+    settle: `Choose one with ${names.size > 1 ? '--cluster NAME' : '--location, --region or --context'}.`,
+  };
+}
+
+function missing({ settings, clouds }: Aim, clusters: Cluster[]): Gap {
+  if (clouds.length === 0) {
+    return {
+      what: 'Nothing says which cloud to read: there is no kubeconfig context for kops, EKS or GKE, and no AWS or Google Cloud configuration.',
+      settle: 'Log in with `aws configure sso` or `gcloud auth login`, or try: netdoctor --demo',
+    };
+  }
+  const names = clusters.map((cluster) => cluster.name);
+  const place = settings.region ?? settings.location ?? settings.project;
+  return {
+    what: settings.cluster
+      ? `There is no cluster ${settings.cluster}${place ? ` in ${place}` : ''}.${didYouMean(
+          settings.cluster,
+          names.filter((name) => name !== settings.cluster),
+        )}`
+      : `No kops, EKS or GKE cluster was found${place ? ` in ${place}` : ''}.`,
+    settle:
+      names.length > 0
+        ? `Choose one of ${listOf(
+            clusters.map(({ name, location }) => `${name} in ${location}`),
+            20,
+          )} with --cluster.`
+        : 'Say where it is with --region and --profile, or --project and --location.',
+  };
+}

@@ -1,0 +1,20 @@
+import type { ReadEvent } from '../inventory/live-source.js';
+import type { ReportTarget } from './report.js';
+
+export type CheckState = 'pending' | 'found' | 'ruled-out' | 'unknown' | 'skipped';
+
+export interface CheckEvent {
+  type: 'check';
+  /** Tells it from the run's other checks. */
+  key: string;
+  title: string;
+  /** `skipped`: it does not apply to this cluster or these inputs. */
+  state: CheckState;
+  reason?: string;
+}
+
+/** The one stream from which every front end shows progress. Its text is safe to print. */
+export type RunEvent =
+  { type: 'target'; target: ReportTarget } | ReadEvent | CheckEvent | { type: 'progress'; message: string };
+
+export type Listener = (event: RunEvent) => void;

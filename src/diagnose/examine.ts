@@ -1,0 +1,106 @@
+import { uniq } from 'es-toolkit';
+import type { World } from '../facts/world.js';
+import { indexBy } from '../inventory/index-by.js';
+import { settle } from '../inventory/pending.js';
+import { checkInputs } from '../playbook/inputs.js';
+import { normalise } from '../playbook/match-error.js';
+import { inertData } from '../text/inert.js';
+import type { Finding } from '../trace/finding.js';
+import { describeFix, type Ownership } from './describe-fix.js';
+import type { Listener } from './events.js';
+import { prove } from './prove.js';
+import { type Case, checkReady, programOf } from './questions.js';
+import { remarksOf } from './remarks.js';
+import type { Cause, Report } from './report.js';
+import { causeIdOf, type Outcome, runChecks } from './run.js';
+import type { Session } from './session.js';
+import { summarise } from './summarise.js';
+
+const MOST_EVIDENCE = 40;
+
+export interface ExamineOptions extends Ownership {
+  /** The ids of causes to leave out. */
+  ignore?: string[];
+}
+
+/** Runs one playbook. */
+export async function examine(session: Session, current: Case, options: ExamineOptions = {}): Promise<Report> {
+  checkInputs(current.playbook, current.inputs);
+  await checkReady(session, current);
+  const { id, title } = current.playbook;
+  return examineAll(session, [current], { playbook: id, title, inputs: current.inputs }, options);
+}
+
+/** Runs playbooks over one inventory, and reports each cause once. */
+export async function examineAll(
+  session: Session,
+  cases: readonly Case[],
+  heading: Pick<Report, 'playbook' | 'title' | 'inputs'>,
+  options: ExamineOptions,
+): Promise<Report> {
+  const [outcomes, remarks] = await Promise.all([
+    runCases(session.world, cases, session.emit),
+    Promise.all(
+      cases.map(({ playbook, inputs, error = '' }) => {
+        const program = programOf(playbook);
+        const bindings = program.bind(session.world, inputs, normalise(error));
+        return settle(() => remarksOf(program, bindings));
+      }),
+    ),
+  ]);
+  const ids = uniq(outcomes.flatMap((outcome) => outcome.findings.map(causeIdOf))).filter(
+    (id) => !options.ignore?.includes(id),
+  );
+  if (ids.length > 0) session.emit({ type: 'progress', message: 'Trying each fix on a copy of the configuration' });
+  const causes = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, options)));
+  session.signal?.throwIfAborted();
+  return inertData({
+    version: 1,
+    ...heading,
+    time: new Date().toISOString(),
+    target: session.target,
+    ...summarise({ cases, outcomes, remarks, causes }),
+  });
+}
+
+export async function runCases(world: World, cases: readonly Case[], emit?: Listener): Promise<Outcome[]> {
+  const runs = cases.map(({ playbook, inputs, error = '' }) => {
+    const program = programOf(playbook);
+    return runChecks(program, program.bind(world, inputs, normalise(error)), emit);
+  });
+  return (await Promise.all(runs)).flat();
+}
+
+async function causeOf(
+  id: string,
+  world: World,
+  cases: readonly Case[],
+  all: Outcome[],
+  ownership: Ownership,
+): Promise<Cause> {
+  const showing = all.filter((outcome) => indexBy(outcome.findings, causeIdOf).has(id));
+  const findings = showing.flatMap((outcome) => indexBy(outcome.findings, causeIdOf).get(id) ?? []);
+  const symptoms = uniq(showing.map((outcome) => outcome.playbook));
+  const affected = cases.filter(({ playbook }) => symptoms.includes(playbook.id));
+  const before = all.filter((outcome) => symptoms.includes(outcome.playbook));
+  const proof = await prove(id, world, before, (copy) => runCases(copy, affected));
+
+  const { code, summary } = findings[0] as Finding;
+  const lines = uniq([
+    ...findings.map((finding) => finding.summary),
+    ...findings.flatMap((finding) => finding.evidence),
+  ]).slice(1);
+  const deeper = showing.flatMap(({ causedBy }) => (causedBy ? causeIdOf(causedBy) : [])).find((other) => other !== id);
+  return {
+    id,
+    code,
+    summary,
+    evidence:
+      lines.length > MOST_EVIDENCE
+        ? [...lines.slice(0, MOST_EVIDENCE), `And ${lines.length - MOST_EVIDENCE} more.`]
+        : lines,
+    symptoms,
+    causedBy: deeper,
+    fix: await settle(() => describeFix(proof, world, ownership)),
+  };
+}

@@ -1,0 +1,103 @@
+import { settle } from '../inventory/pending.js';
+import { ifKnown, Unknown } from '../inventory/unknown.js';
+import { compile, type Program } from '../playbook/compile.js';
+import type { InputType } from '../playbook/input-types.js';
+import { type Inputs, isRequired, objectionTo, ruleOf } from '../playbook/inputs.js';
+import { normalise } from '../playbook/match-error.js';
+import type { Playbook } from '../playbook/schema.js';
+import { vocabulary } from '../providers.js';
+import { inert } from '../text/inert.js';
+import { UsageError } from '../text/usage-error.js';
+import type { Session } from './session.js';
+
+/** A playbook with what is known for it so far. */
+export interface Case {
+  playbook: Playbook;
+  inputs: Inputs;
+  /** The pasted error, which also shows that the symptom is real. */
+  error?: string;
+}
+
+export interface Question {
+  name: string;
+  message: string;
+  type: InputType;
+  /** What a value looks like. */
+  expected: string;
+  optional: boolean;
+  /** Live things to pick from. Another value may be typed. */
+  choices: string[];
+  /** Why the value will not do, or undefined if it will. */
+  objection(value: string): string | undefined;
+}
+
+const programs = new WeakMap<Playbook, Program>();
+
+export function programOf(playbook: Playbook): Program {
+  const program = programs.get(playbook) ?? compile(playbook, vocabulary);
+  programs.set(playbook, program);
+  return program;
+}
+
+/** The next thing to ask a person, leaving out the inputs that they have chosen to skip. */
+export function nextQuestion(
+  session: Session,
+  { playbook, inputs, error = '' }: Case,
+  skipped: readonly string[] = [],
+): Promise<Question | undefined> {
+  const program = programOf(playbook);
+  const bindings = program.bind(session.world, inputs, normalise(error));
+  return settle(() => {
+    const open = program.inputs.find(
+      ({ name, input, needed }) =>
+        (input.ask || isRequired(input)) &&
+        !Object.hasOwn(inputs, name) &&
+        !skipped.includes(name) &&
+        ifKnown(() => needed(bindings)) !== false,
+    );
+    if (!open) return undefined;
+    const { name, input } = open;
+    return {
+      name,
+      message: inert(input.ask ?? `Which ${name}?`),
+      type: input.type ?? 'text',
+      expected: ruleOf(input).expected,
+      optional: !isRequired(input),
+      choices: (ifKnown(() => open.choices(bindings)) ?? []).map(inert),
+      objection: (value) => objectionTo(value, input),
+    };
+  });
+}
+
+/** Refuses a case that cannot be run: no cluster, the wrong kind of cluster, or a required input that is missing. */
+export async function checkReady(session: Session, current: Case): Promise<void> {
+  const { playbook } = current;
+  if (!playbook.clusterOptional) requireCluster(session);
+  if (!(await appliesTo(session, playbook))) {
+    throw new UsageError(
+      `Playbook ${playbook.id} does not apply to ${session.target.flavour ?? 'these'} clusters.`,
+      'See the others: netdoctor playbooks list',
+    );
+  }
+  const optional = Object.entries(playbook.inputs ?? {}).filter(([, input]) => !isRequired(input));
+  const question = await nextQuestion(
+    session,
+    current,
+    optional.map(([name]) => name),
+  );
+  if (question) {
+    throw new UsageError(
+      `Playbook ${playbook.id} needs an answer. ${question.message}`,
+      `Give ${question.expected} with: --set ${question.name}=VALUE`,
+    );
+  }
+}
+
+export function requireCluster({ world: { cluster } }: Session): void {
+  if (cluster instanceof Unknown) throw new UsageError(cluster.gap.what, cluster.gap.settle);
+}
+
+export function appliesTo(session: Session, playbook: Playbook): Promise<boolean> {
+  const program = programOf(playbook);
+  return settle(() => ifKnown(() => program.applies(program.bind(session.world, {}, ''))) !== false);
+}

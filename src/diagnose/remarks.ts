@@ -1,0 +1,42 @@
+import { Optional } from '@marcbachmann/cel-js';
+import { mapTogether, together } from '../inventory/pending.js';
+import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
+import type { Program } from '../playbook/compile.js';
+import type { Bindings } from '../playbook/expression.js';
+import type { Report } from './report.js';
+
+export type Remarks = Pick<Report, 'observed' | 'answers' | 'notes' | 'otherwise'> & { gaps: Gap[] };
+
+/** What a playbook says besides its hypotheses. Call it inside `settle`. */
+export function remarksOf(program: Program, bindings: Bindings): Remarks {
+  const gaps: Gap[] = [];
+  const known = <T>(compute: () => T): T | undefined => {
+    const value = attempt(compute);
+    if (!(value instanceof Unknown)) return value;
+    gaps.push(value.gap);
+    return undefined;
+  };
+  const shown = <E extends { shown(bindings: Bindings): boolean }, T>(entries: E[], write: (entry: E) => T): T[] =>
+    mapTogether(entries, (entry) => ifKnown(() => (entry.shown(bindings) ? [write(entry)] : [])) ?? []).flat();
+
+  const [observed, answers, notes, otherwise] = together(
+    () => known(() => program.observed(bindings)) ?? [],
+    () =>
+      mapTogether(Object.entries(program.answers), ([name, answer]) => [name, known(() => toJson(answer(bindings)))]),
+    () => shown(program.notes, ({ text }) => text(bindings)),
+    () => shown(program.otherwise, ({ suspect, check }) => ({ suspect: suspect(bindings), check: check(bindings) })),
+  );
+  return { observed, answers: Object.fromEntries(answers), notes, otherwise, gaps };
+}
+
+function toJson(value: unknown): unknown {
+  if (typeof value === 'bigint') return Number(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof Optional) return value.hasValue() ? toJson(value.value()) : undefined;
+  if (Array.isArray(value)) return value.map(toJson);
+  if (value instanceof Map) return toJson(Object.fromEntries(value));
+  const json: Record<string, unknown> = {};
+  // A shape's fields are getters on its prototype.
+  for (const key in value) json[key] = toJson((value as Record<string, unknown>)[key]);
+  return json;
+}

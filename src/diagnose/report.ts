@@ -1,0 +1,80 @@
+import type { Change, Formats, Owner } from '../fix/change.js';
+import type { Gap } from '../inventory/unknown.js';
+import type { Inputs } from '../playbook/inputs.js';
+import type { Status } from '../trace/path.js';
+
+export type Verdict = 'cause-found' | 'no-cause-found' | 'inconclusive';
+
+export interface Report {
+  version: 1;
+  /** Its id, or `scan`. */
+  playbook: string;
+  title: string;
+  time: string;
+  target: ReportTarget;
+  inputs: Inputs;
+  verdict: Verdict;
+  causes: Cause[];
+  paths: ReportPath[];
+  ruledOut: { title: string; reason: string }[];
+  unknown: (Gap & { checks: string[] })[];
+  /** Failures that the APIs show, which make the symptom real. */
+  observed: string[];
+  notCovered: string[];
+  answers: Record<string, unknown>;
+  notes: string[];
+  /** Where to look next. Empty when there is a cause. */
+  otherwise: { suspect: string; check: string }[];
+}
+
+/** What was read. */
+export interface ReportTarget {
+  source: 'live' | 'snapshot';
+  cloud?: string;
+  flavour?: string;
+  cluster?: string;
+  account?: string;
+  location?: string;
+  identity?: string;
+  context?: string;
+}
+
+export interface Cause {
+  /** `CODE:RESOURCE`, the same from run to run. */
+  id: string;
+  code: string;
+  summary: string;
+  evidence: string[];
+  /** The ids of the playbooks whose symptom it explains. */
+  symptoms: string[];
+  causedBy?: string;
+  fix: Fix;
+}
+
+export interface Fix {
+  /** On a copy that holds the changes, this cause is ruled out and nothing else broke. */
+  proven: boolean;
+  changes: Change[];
+  /** Each change in a sentence. */
+  steps: string[];
+  /** What the changes let through. */
+  effects: string[];
+  advice: string[];
+  owner: Owner;
+  /** The best first. */
+  formats: Formats;
+}
+
+export interface ReportPath {
+  from: string;
+  to: string;
+  protocol: string;
+  port: number;
+  status: Status;
+  hops: {
+    name: string;
+    status: Status;
+    detail: string /** The ids of the causes that it shows. */;
+    causes?: string[];
+  }[];
+}

@@ -1,0 +1,145 @@
+import type { CloudProvider } from '../facts/provider.js';
+import type { World } from '../facts/world.js';
+import type { Change } from '../fix/change.js';
+import { Inventory } from '../inventory/inventory.js';
+import { type Connect, liveSource } from '../inventory/live-source.js';
+import { readSnapshots } from '../inventory/snapshot/read.js';
+import { recognise } from '../inventory/snapshot/recognise.js';
+import { snapshotSource } from '../inventory/snapshot/source.js';
+import { type Gap, Unknown } from '../inventory/unknown.js';
+import type { Cluster, Settings } from '../inventory/view.js';
+import { clouds, kindOf, kinds, worldOf } from '../providers.js';
+import { inertData } from '../text/inert.js';
+import { UsageError } from '../text/usage-error.js';
+import { type Aim, takeAim } from './aim.js';
+import { type Choice, chooseCluster, leadsTo } from './choose-cluster.js';
+import { connections } from './connections.js';
+import type { Listener } from './events.js';
+import type { ReportTarget } from './report.js';
+
+export interface SessionOptions extends Settings {
+  /** Files and folders to read in place of the APIs. */
+  snapshots?: string[];
+  /** The same, already parsed. */
+  replies?: unknown[];
+  signal?: AbortSignal;
+  onEvent?: Listener;
+}
+
+/** One target, and what has been read of it so far. */
+export interface Session {
+  target: ReportTarget;
+  /** Every cluster in reach, for switching. */
+  clusters: Cluster[];
+  world: World;
+  signal?: AbortSignal;
+  emit: Listener;
+  /** The APIs. A snapshot has none. */
+  connect?: Connect;
+  /** The same target, to be read afresh. */
+  refreshed(): Session;
+}
+
+export async function openSession(options: SessionOptions): Promise<Session> {
+  const { snapshots = [], replies, signal, onEvent, ...rest } = options;
+  const { kubeconfig, context, cluster, region, profile, networkProfile, project, location } = rest;
+  const settings = { kubeconfig, context, cluster, region, profile, networkProfile, project, location };
+  const emit: Listener = (event) => onEvent?.(inertData(event));
+  const opened = await (snapshots.length > 0 || replies
+    ? openStored(settings, snapshots, replies)
+    : openLive(settings, signal, emit));
+  const { aim, choice, connect } = opened;
+  const target = inertData({ ...opened.target, ...describe(choice.cluster) });
+  emit({ type: 'target', target });
+
+  const provider = clouds.find(({ name }) => name === target.cloud) ?? (clouds[0] as CloudProvider);
+  const over = (inventory: Inventory): Session => ({
+    target,
+    clusters: choice.clusters,
+    world: worldOf({ inventory, settings: aim.settings, cluster: choice.cluster }, provider.cloud),
+    signal,
+    emit,
+    connect,
+    refreshed: () => over(opened.read()),
+  });
+  return over(opened.inventory);
+}
+
+/** A copy of the world that holds the changes. */
+export function simulate(world: World, changes: readonly Change[]): World {
+  const edits = changes.flatMap((change) => kindOf(change).simulate(change));
+  return worldOf({ ...world, inventory: world.inventory.with(edits) }, world.cloud);
+}
+
+interface Opened {
+  aim: Aim;
+  choice: Choice;
+  target: ReportTarget;
+  inventory: Inventory;
+  read(): Inventory;
+  connect?: Connect;
+}
+
+async function openStored(settings: Settings, paths: string[], replies: unknown[] = []): Promise<Opened> {
+  const pages = [...(await readSnapshots(paths, kinds)), ...recognise(replies, kinds)];
+  const aim = { settings, clouds: clouds.filter(({ name }) => pages.some(({ kind }) => kind.provider === name)) };
+  if (aim.clouds.length === 0) {
+    throw new UsageError(
+      'The snapshot holds no reply from AWS or Google Cloud.',
+      'Make a whole one with: netdoctor collect FILE',
+    );
+  }
+  const inventory = new Inventory(snapshotSource(pages));
+  const target: ReportTarget = { source: 'snapshot', cloud: aim.clouds[0]?.name };
+  return { aim, choice: await chooseCluster(inventory, aim), target, inventory, read: () => inventory };
+}
+
+async function openLive(given: Settings, signal: AbortSignal | undefined, emit: Listener): Promise<Opened> {
+  const aim = await takeAim(given);
+  let refusal: Gap | undefined;
+  const connect = connections(aim.settings, signal, (name) => {
+    if (name === 'kubernetes' && refusal) throw new Unknown(refusal);
+  });
+  const read = (): Inventory => new Inventory(liveSource({ connect, signal, onRead: emit }));
+  const inventory = read();
+  // Who is reading is only a caption: a failure here shows in the reads that matter.
+  const identities = aim.clouds.map((cloud) =>
+    connect(cloud.name)
+      .then(cloud.whoAmI)
+      .catch(() => undefined),
+  );
+  const [choice, ...callers] = await Promise.all([chooseCluster(inventory, aim), ...identities]);
+
+  refusal = mismatchOf(aim, choice.cluster);
+  if (refusal && (given.context || given.kubeconfig) && !(choice.cluster instanceof Unknown))
+    throw new UsageError(refusal.what, refusal.settle);
+  const { cloud } = describe(choice.cluster);
+  const index = Math.max(
+    0,
+    aim.clouds.findIndex(({ name }, at) => (cloud ? name === cloud : callers[at] !== undefined)),
+  );
+  const target: ReportTarget = {
+    source: 'live',
+    cloud: aim.clouds[index]?.name,
+    ...callers[index],
+    context: refusal ? undefined : aim.context?.name,
+  };
+  return { aim, choice, target, inventory, read, connect };
+}
+
+// One cluster's pods with another's cloud resources would give a confident, wrong answer.
+function mismatchOf(aim: Aim, cluster: Cluster | Unknown): Gap | undefined {
+  if (cluster instanceof Unknown) return cluster.gap;
+  if (!aim.context || leadsTo(aim, cluster)) return undefined;
+  return {
+    what: `The kubeconfig context ${aim.context.name} is not for cluster ${cluster.name} in ${cluster.account}, so its Kubernetes objects cannot be used.`,
+    settle:
+      'Name a context for this cluster with --context, or the cloud account of that context with --profile or --project.',
+  };
+}
+
+function describe(cluster: Cluster | Unknown): Partial<ReportTarget> {
+  if (cluster instanceof Unknown) return {};
+  const { cloud, flavour, name, account, location } = cluster;
+  return { cloud, flavour, cluster: name, account, location };
+}

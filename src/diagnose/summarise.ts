@@ -1,0 +1,81 @@
+import { sortBy, uniq, uniqBy } from 'es-toolkit';
+import { indexBy } from '../inventory/index-by.js';
+import type { Gap } from '../inventory/unknown.js';
+import { type Path, type Status, statusOf } from '../trace/path.js';
+import type { Case } from './questions.js';
+import type { Remarks } from './remarks.js';
+import type { Cause, Report, ReportPath } from './report.js';
+import { causeIdOf, type Outcome } from './run.js';
+
+const MOST_OPEN_PATHS = 100;
+const MOST_PATHS_A_CAUSE = 20;
+
+interface Results {
+  cases: readonly Case[];
+  outcomes: Outcome[];
+  remarks: Remarks[];
+  causes: Cause[];
+}
+
+type Body = Omit<Report, 'version' | 'playbook' | 'title' | 'time' | 'target' | 'inputs'>;
+
+/** The verdict, and the parts of the report that all the playbooks of a run add to. */
+export function summarise({ cases, outcomes, remarks, causes }: Results): Body {
+  const paths = outcomes.flatMap((outcome) => outcome.paths);
+  const unknown = unknownOf([...outcomes, ...remarks.map(({ gaps }) => ({ title: undefined, gaps }))]);
+  const observed = uniq(remarks.flatMap((remark) => remark.observed));
+  const isReal = observed.length > 0 || cases.some(({ error }) => error);
+  return {
+    verdict: causes.length > 0 ? 'cause-found' : unknown.length > 0 || isReal ? 'inconclusive' : 'no-cause-found',
+    // Root causes first, and among them those that explain the most.
+    causes: sortBy(causes, [(cause) => cause.causedBy !== undefined, (cause) => -cause.symptoms.length]),
+    paths: reportPaths(paths),
+    ruledOut: outcomes
+      .filter(({ state }) => state === 'ruled-out')
+      .map(({ title, reason = '' }) => ({ title, reason })),
+    unknown,
+    observed,
+    notCovered: uniq([
+      ...paths.flatMap((path) => path.hops.flatMap((hop) => hop.notCovered ?? [])),
+      ...cases.flatMap(({ playbook }) => playbook.notCovered ?? []),
+    ]),
+    answers: Object.assign({}, ...remarks.map((remark) => remark.answers)),
+    notes: remarks.flatMap((remark) => remark.notes),
+    otherwise: causes.length > 0 ? [] : remarks.flatMap((remark) => remark.otherwise),
+  };
+}
+
+function unknownOf(sources: { title?: string; gaps: Gap[] }[]): Report['unknown'] {
+  const entries = sources.flatMap(({ title, gaps }) => gaps.map((gap) => ({ gap, title })));
+  return [...indexBy(entries, ({ gap }) => gap.what).values()].map((group) => ({
+    ...(group[0]?.gap as Gap),
+    checks: uniq(group.flatMap(({ title }) => title ?? [])),
+  }));
+}
+
+// Blocked paths first. A large cluster has thousands of paths that say the same, so each kind is cut short.
+function reportPaths(paths: Path[]): ReportPath[] {
+  const order: Status[] = ['denied', 'partial', 'unknown', 'allowed'];
+  const groups = indexBy(
+    paths,
+    ({ hops }) => `${order.indexOf(statusOf(hops))}${hops.flatMap((hop) => hop.findings ?? []).map(causeIdOf)}`,
+  );
+  return sortBy([...groups], [([key]) => key?.[0]]).flatMap(([key = '', group]) =>
+    uniqBy(group.slice(0, key.length > 1 ? MOST_PATHS_A_CAUSE : MOST_OPEN_PATHS).map(reportPath), (path) =>
+      JSON.stringify(path),
+    ),
+  );
+}
+
+function reportPath({ hops, ...ends }: Path): ReportPath {
+  return {
+    ...ends,
+    status: statusOf(hops),
+    hops: hops.map(({ name, status, detail, findings }) => ({
+      name,
+      status,
+      detail,
+      causes: findings && uniq(findings.map(causeIdOf)),
+    })),
+  };
+}

@@ -1,0 +1,47 @@
+import type { Endpoint, Flow } from '../trace/endpoint.js';
+import type { Hop, Target } from '../trace/path.js';
+import type { World } from './world.js';
+
+/** The questions that every cloud answers, each in its own way. Any answer may throw `Unknown`. */
+export interface Cloud {
+  /** The cloud's hops for a flow and its reply, with pod addresses masqueraded or tunnelled as the cluster does. */
+  cross(world: World, flow: Flow): Hop[];
+  /** Equal for endpoints that the cloud's rules and routes tell apart by address alone. */
+  classOf(world: World, endpoint: Endpoint): string;
+  /** A virtual machine, by its name or id. Throws `UsageError` if there is none. */
+  instance(world: World, name: string): Endpoint;
+  /** The cluster's worker machines as the cloud sees them, merged by class. Needs no Kubernetes access. */
+  workers(world: World): Endpoint[];
+  /** Where the API server's calls to webhooks and kubelets start. */
+  controlPlane(world: World): Endpoint[];
+  /** The API server as a client dials it: at `dialled` if that is known, else wherever this client would. */
+  apiServer(world: World, dialled?: { host: string; port: number }): ApiServer;
+  /** Undefined where the cloud does not say, and the cluster's DaemonSets must. */
+  enforcement(world: World): Enforcement | undefined;
+  nameservice(world: World): Nameservice;
+}
+
+export interface ApiServer extends Target {
+  /** One line for each way in, with the sources that it admits. */
+  admitted: string[];
+  /** Flows that must work for any client to be served, such as a load balancer's health checks. */
+  prerequisites: { from: Endpoint; to: Target }[];
+}
+
+/** What enforces NetworkPolicies. */
+export interface Enforcement {
+  /** Undefined when nothing does. */
+  engine?: string;
+  ipBlockMatchesPods: boolean;
+  /** Pods that the engine leaves alone. */
+  skips?(pod: Endpoint): boolean;
+}
+
+export interface Nameservice {
+  /** The address of the resolver that nodes use, and that cluster DNS forwards to. */
+  nodeResolver: string;
+  /** Set where the cloud gives pods another nameserver than the kube-dns Service, which is then not used. */
+  podResolver?: string;
+  /** Whether a cache runs on each node, where the cloud says so. */
+  cached?: boolean;
+}

@@ -1,0 +1,52 @@
+import type { ChangeKind } from '../fix/change.js';
+import type { Inventory } from '../inventory/inventory.js';
+import type { Kind, ProviderName } from '../inventory/kind.js';
+import type { Gap } from '../inventory/unknown.js';
+import type { CloudName, Cluster, Settings } from '../inventory/view.js';
+import type { Cloud } from './cloud.js';
+import type { Fact } from './fact.js';
+import type { World } from './world.js';
+
+/** What a folder such as `aws/` adds to netdoctor. */
+export interface Provider<Api = unknown> {
+  name: ProviderName;
+  kinds: Kind[];
+  changes: ChangeKind[];
+  facts: Fact[];
+  /** Loads the SDK and makes a client. Throws `Unknown`, with the command that mends it, if it cannot. */
+  connect(settings: Settings, signal?: AbortSignal): Promise<Api>;
+  /** Reads all that any playbook could ask of this provider, for `collect`. Failed reads do not stop it. */
+  survey(world: World): void;
+}
+
+export interface CloudProvider<Api = unknown> extends Provider<Api> {
+  name: CloudName;
+  cloud: Cloud;
+  /** The settings that belong to this cloud alone. */
+  ownSettings: (keyof Settings)[];
+  /** Whether this machine has any configuration for the cloud. Makes no network call. */
+  isConfigured(): boolean;
+  /** What a kubeconfig context says about its cluster, if that is in this cloud. */
+  settingsFrom(context: KubeContext): Settings | undefined;
+  /** Whether the context's API server is this cluster's. */
+  leadsTo(context: KubeContext, cluster: Cluster): boolean;
+  /** The clusters in reach, with gaps for where there may be more. `settings.cluster` may spare some reads. */
+  clusters(inventory: Inventory, settings: Settings): { clusters: Cluster[]; gaps: Gap[] };
+  whoAmI(api: Api): Promise<{ account?: string; location?: string; identity?: string }>;
+}
+
+/** A kubeconfig context, without its credentials. */
+export interface KubeContext {
+  name: string;
+  /** The name of its `cluster` entry. */
+  cluster: string;
+  server: string;
+  /** The credential plugin's command line, and the names and values of its variables that choose a profile or region. */
+  exec?: { words: string[]; env: Record<string, string> };
+}
+
+/** The part of a cloud's provider that finds and reaches a live account. */
+export type Access<Api> = Pick<
+  CloudProvider<Api>,
+  'ownSettings' | 'isConfigured' | 'settingsFrom' | 'leadsTo' | 'connect' | 'whoAmI'
+>;

@@ -1,0 +1,28 @@
+import type { Change, Owner } from '../fix/change.js';
+import type { Endpoint } from '../trace/endpoint.js';
+import type { Target } from '../trace/path.js';
+import { shape, shapeOf, type Type, text, whole } from './types.js';
+
+export const EndpointType: Type<Endpoint> = shapeOf<Endpoint>('Endpoint', 'Where a trace starts.', {
+  label: [text, 'Its name in a sentence.'],
+});
+
+export const TargetType: Type<Target> = shapeOf<Target>('Target', 'What a trace dials.', {
+  label: [text, 'Its name in a sentence.'],
+  protocol: [text as Type<Target['protocol']>, '`tcp`, `udp` or `sctp`.'],
+  port: [whole, 'The port that is dialled.'],
+});
+
+export const FlowType = shape('Flow', 'A connection that has to work.', {
+  from: [EndpointType, 'Who makes it.'],
+  to: [TargetType, 'What is dialled.'],
+});
+
+export const ChangeType: Type<Change> = shapeOf<Change>('Change', 'A typed change for a fix.', {
+  type: [text, 'Which type of change.'],
+});
+
+export const OwnerType: Type<Owner> = shapeOf<Owner>('Owner', 'The tool that manages a resource.', {
+  tool: [text, 'Its name.'],
+  evidence: [text, 'What shows it.'],
+});

@@ -1,0 +1,72 @@
+import { Unknown } from '../inventory/unknown.js';
+import { clusterOf } from '../inventory/view.js';
+import { hostAndPort } from '../net/addresses.js';
+import { shell } from '../text/shell.js';
+import { listOf } from '../text/words.js';
+import type { ApiServer } from './cloud.js';
+import { type Fact, fact, factFunction } from './fact.js';
+import { EndpointType, FlowType, TargetType } from './shapes.js';
+import { flag, list, shape, text, type Value } from './types.js';
+
+const ApiServerType = shape('ApiServer', 'The API server as clients dial it.', {
+  target: [TargetType, 'What to trace a client to.'],
+  admitted: [list(text), 'One line for each way in, with the sources that it admits.'],
+  prerequisites: [list(FlowType), 'Flows that must work for any client, such as health checks.'],
+});
+
+/** The facts that mean the same on every cloud. */
+export const sharedFacts: Fact[] = [
+  fact(
+    'cluster.found',
+    'Whether a cluster was found. Only a playbook with `clusterOptional` runs without one.',
+    flag,
+    (world) => !(world.cluster instanceof Unknown),
+  ),
+  fact('cluster.name', "The cluster's name.", text, (world) => clusterOf(world).name),
+  fact('cluster.cloud', '`aws` or `gcp`.', text, (world) => clusterOf(world).cloud),
+  fact('cluster.flavour', '`eks`, `kops` or `gke`.', text, (world) => clusterOf(world).flavour),
+  fact('cluster.account', 'The AWS account or the Google project.', text, (world) => clusterOf(world).account),
+  fact('cluster.location', 'Its region or zone.', text, (world) => clusterOf(world).location),
+  fact(
+    'cluster.controlPlane',
+    "Where the API server's calls to webhooks and kubelets start.",
+    list(EndpointType),
+    (world) => world.cloud.controlPlane(world),
+  ),
+  fact(
+    'cluster.workers',
+    'Its worker machines as the cloud sees them, one for each class.',
+    list(EndpointType),
+    (world) => world.cloud.workers(world),
+  ),
+  factFunction(
+    'apiServer',
+    "The API server at `HOST:PORT`; with '', wherever each client would dial it.",
+    { parameters: { endpoint: text }, returns: ApiServerType },
+    (world, { endpoint }) => show(world.cloud.apiServer(world, hostAndPort(endpoint, 443))),
+  ),
+  factFunction(
+    'sentence',
+    'The items as "a, b and c", shortened when there are many.',
+    { parameters: { items: list(text) }, returns: text },
+    (_world, { items }) => listOf(items),
+  ),
+  factFunction(
+    'quote',
+    'The text as one word of a shell command.',
+    { parameters: { word: text }, returns: text },
+    (_world, { word }) => shell(word),
+  ),
+];
+
+function show(server: ApiServer): Value<typeof ApiServerType> {
+  return {
+    target: server,
+    get admitted() {
+      return server.admitted;
+    },
+    get prerequisites() {
+      return server.prerequisites;
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { View } from '../inventory/view.js';
+import type { Protocol } from '../net/ports.js';
+import type { Endpoint, Flow } from '../trace/endpoint.js';
+import { type Hop, pathOf, type Target } from '../trace/path.js';
+import type { Cloud } from './cloud.js';
+
+/** A view with its providers put together: all that a fact or a trace can ask. */
+export interface World extends View {
+  cloud: Cloud;
+  /** Every hop of one flow: the sender's NetworkPolicies, the cloud, the receiver's NetworkPolicies. */
+  connect(flow: Flow): Hop[];
+}
+
+/** A port of an endpoint, with nothing in front of it. */
+export function directTarget(world: World, to: Endpoint, protocol: Protocol, port: number): Target {
+  return {
+    label: to.label,
+    protocol,
+    port,
+    reach(from) {
+      const flow = { from, to, protocol, port };
+      return [pathOf(flow, world.connect(flow))];
+    },
+  };
+}

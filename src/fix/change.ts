@@ -1,0 +1,80 @@
+import type { Edit } from '../inventory/inventory.js';
+import type { ProviderName } from '../inventory/kind.js';
+import type { View } from '../inventory/view.js';
+
+/** One typed change to one resource. Plain JSON: it goes into reports and undo records as it is. */
+export interface Change {
+  type: string;
+}
+
+/** The same fix for different tools, by the tool's name: `cli`, `terraform`, `kops`, `kubectl`... */
+export type Formats = Record<string, string>;
+
+/** The tool that manages a resource. */
+export interface Owner {
+  tool: string;
+  evidence: string;
+  /** The key in `formats` of the form that lasts under this owner. */
+  format?: string;
+  /** Set where the owner's next run would undo a direct change: how and when. */
+  reverts?: string;
+}
+
+/** Where a Terraform state holds a resource. */
+export interface TerraformResource {
+  address: string;
+  type: string;
+  /** The address of the module that makes it, if one does. */
+  module?: string;
+  values: Record<string, unknown>;
+}
+
+export interface RenderContext {
+  view: View;
+  owner?: Owner;
+  /** The resource with this cloud id, in the state that `--terraform-dir` names. */
+  managed(id: string): TerraformResource | undefined;
+}
+
+/** Whether a change is in the resource: not at all, as netdoctor makes it, or as someone else has since edited it. */
+export type Standing = 'absent' | 'made' | 'altered';
+
+/** All that netdoctor knows about one type of change. `Before` is the part of the resource that it touches, as JSON. */
+export interface ChangeKind<C extends Change = Change, Api = never, Before = unknown> {
+  type: C['type'];
+  provider: ProviderName;
+  permissions: string[];
+  /** The cloud's id of the resource that changes, or that holds the new one. */
+  resource(change: C): string;
+  /** Set where two different changes could claim one place, such as a rule number. */
+  slot?(change: C): string;
+  /** The exact change, in one sentence. */
+  describe(change: C): string;
+  /** What it lets through. */
+  effect(change: C): string;
+  simulate(change: C): Edit[];
+  owner(change: C, view: View): Owner | undefined;
+  /** All of a fix's changes of this type at once, since some tools take them as one list. */
+  render(changes: C[], context: RenderContext): Formats;
+  /** Applying stops if this differs from what the diagnosis saw. */
+  read(change: C, view: View): Before;
+  standing(change: C, now: Before): Standing;
+  /** Fails if the change would be refused. Only where the API has a dry run. */
+  dryRun?(change: C, api: Api): Promise<void>;
+  /** Resolves when the API's operation has ended well. */
+  apply(change: C, api: Api, before: Before): Promise<void>;
+  /** Takes out what `apply` put in and nothing else; or the reason why that cannot be done. */
+  revert: Revert<C, Api, Before> | string;
+}
+
+// As a method, so that a list can hold kinds of different types.
+type Revert<C, Api, Before> = { revert(change: C, api: Api, before: Before, now: Before): Promise<void> }['revert'];
+
+/** What a check proposes. With no changes, only a person can act. */
+export interface Proposal {
+  changes?: Change[];
+  advice?: string;
+  /** Forms written by the check itself, such as a controller's flag. They lead the ones that the changes render. */
+  formats?: Formats;
+  owner?: Owner;
+}

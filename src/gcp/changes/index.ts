@@ -1,0 +1,3 @@
+import type { ChangeKind } from '../../fix/change.js';
+
+export const changes: ChangeKind[] = [];

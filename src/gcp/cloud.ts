@@ -1,0 +1,3 @@
+import type { Cloud } from '../facts/cloud.js';
+
+export const cloud = {} as Cloud;

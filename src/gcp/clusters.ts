@@ -1,0 +1,3 @@
+import type { CloudProvider } from '../facts/provider.js';
+
+export const findClusters: CloudProvider['clusters'] = () => ({ clusters: [], gaps: [] });

@@ -1,0 +1,3 @@
+import type { Fact } from '../../facts/fact.js';
+
+export const facts: Fact[] = [];

@@ -1,0 +1,3 @@
+import type { Kind } from '../../inventory/kind.js';
+
+export const kinds: Kind[] = [];

@@ -1,0 +1,29 @@
+import { loadCatalogue } from './diagnose/catalogue.js';
+import { type ExamineOptions, examine } from './diagnose/examine.js';
+import type { Report } from './diagnose/report.js';
+import { caseOf, type Request } from './diagnose/request.js';
+import { scan as scanSession } from './diagnose/scan.js';
+import { openSession, type SessionOptions } from './diagnose/session.js';
+
+export type { RunEvent } from './diagnose/events.js';
+export type { Cause, Fix, Report, ReportPath, ReportTarget, Verdict } from './diagnose/report.js';
+export { UsageError } from './text/usage-error.js';
+
+export interface ScanOptions extends SessionOptions, Pick<ExamineOptions, 'owner' | 'ignore'> {
+  /** Folders of your own playbooks. */
+  playbooks?: string[];
+}
+
+export interface DiagnoseOptions extends ScanOptions, Request {}
+
+/** Runs one playbook, named or picked from an error. It only reads, and never prints or exits. */
+export async function diagnose(options: DiagnoseOptions): Promise<Report> {
+  const current = await caseOf(options, await loadCatalogue(options.playbooks));
+  return examine(await openSession(options), current, options);
+}
+
+/** Runs every playbook that needs no input, and reports each root cause once. */
+export async function scan(options: ScanOptions = {}): Promise<Report> {
+  const catalogue = await loadCatalogue(options.playbooks);
+  return scanSession(await openSession(options), catalogue, options);
+}

@@ -1,0 +1,46 @@
+/**
+ * The parts of a resource that netdoctor keeps. It is a list of what to copy, never of what to delete, so a secret in a
+ * field that nobody thought of stays out. A rule for an object applies to each item of a list too.
+ */
+export type Fields = true | Only | { readonly [name: string]: Fields };
+
+/** Keeps the keys of a map that match, or the items of a list that do: by their text, or by their field `by`. */
+export class Only {
+  constructor(
+    readonly pattern: RegExp,
+    readonly by?: string,
+    readonly each: Fields = true,
+  ) {}
+}
+
+/** `fields('a b', { c: fields('d') })` keeps `a` and `b` whole, and `d` of `c`. */
+export function fields(whole: string, parts: Record<string, Fields> = {}): Record<string, Fields> {
+  return {
+    ...Object.fromEntries(
+      whole
+        .trim()
+        .split(/\s+/)
+        .filter(Boolean)
+        .map((name) => [name, true]),
+    ),
+    ...parts,
+  };
+}
+
+export function keep(value: unknown, rule: Fields): unknown {
+  if (value instanceof Date) return value.toISOString();
+  if (rule === true || typeof value !== 'object' || value === null) return value;
+  if (rule instanceof Only) return keepOnly(value, rule);
+  if (Array.isArray(value)) return value.map((item) => keep(item, rule));
+  const kept: Record<string, unknown> = {};
+  for (const name in rule) {
+    const part = (value as Record<string, unknown>)[name];
+    if (part !== undefined && part !== null) kept[name] = keep(part, rule[name] as Fields);
+  }
+  return kept;
+}
+
+function keepOnly(value: object, { pattern, by, each }: Only): unknown {
+  if (!Array.isArray(value)) return Object.fromEntries(Object.entries(value).filter(([key]) => pattern.test(key)));
+  return value.filter((item) => pattern.test(by ? item?.[by] : item)).map((item) => keep(item, each));
+}

@@ -1,0 +1,99 @@
+import { shell } from '../text/shell.js';
+import { indexBy } from './index-by.js';
+import type { Kind, Scope } from './kind.js';
+import { suspendUntil } from './pending.js';
+import { type Gap, Unknown } from './unknown.js';
+
+/** What a read gave. With a gap, there may be more than these items. */
+export interface Listing<T = unknown> {
+  items: T[];
+  gap?: Gap;
+}
+
+/** Live APIs, snapshot files, or another inventory with changes. The promise never rejects for a failed read. */
+export type Source = (kind: Kind, scope: Scope, inventory: Inventory) => Listing | Promise<Listing>;
+
+/** A change to one kind on a copy. It must not alter the items that it is given. */
+export interface Edit<T = unknown> {
+  kind: Kind<T>;
+  apply(items: T[], scope: Scope): T[];
+}
+
+/** Resources in their API's own shape, read on first use and once. Call its readers inside `settle`. */
+export class Inventory {
+  readonly #source: Source;
+  readonly #reads = new Map<Kind, Map<Scope, Listing | Promise<Listing>>>();
+
+  constructor(source: Source) {
+    this.#source = source;
+  }
+
+  /** Every resource in the scope. Throws `Unknown` unless the list is whole. */
+  list<T>(kind: Kind<T>, scope?: Scope): T[] {
+    const { items, gap } = this.listing(kind, scope);
+    if (gap) throw new Unknown(gap);
+    return items;
+  }
+
+  /** Undefined only when a whole list shows that the resource does not exist. */
+  find<T>(kind: Kind<T>, scope: Scope, id: string): T | undefined {
+    const { items, gap } = this.listing(kind, scope);
+    const item = indexBy(items, kind.id).get(id)?.[0];
+    if (item === undefined && gap) throw new Unknown(gap);
+    return item;
+  }
+
+  /** A resource that another one refers to. If it is not listed, it exists where netdoctor cannot see it. */
+  get<T>(kind: Kind<T>, scope: Scope, id: string): T {
+    const item = this.find(kind, scope, id);
+    if (item !== undefined) return item;
+    throw new Unknown({
+      what: `${id} is referred to, but is not among the ${kind.noun} that could be read.`,
+      settle: `Read it as its owner: ${shell(kind.command(scope))}`,
+    });
+  }
+
+  /** What there is, whole or not. */
+  listing<T>(kind: Kind<T>, scope?: Scope): Listing<T> {
+    const read = this.#read(kind, scope);
+    return read instanceof Promise ? suspendUntil(read) : (read as Listing<T>);
+  }
+
+  /** Starts a read that will be needed, to save a round trip. */
+  prefetch(kind: Kind, scope?: Scope): void {
+    this.#read(kind, scope);
+  }
+
+  /** A copy that holds the edits. It shares this inventory's reads. */
+  with(edits: readonly Edit[]): Inventory {
+    return new Inventory((kind, scope) => {
+      const relevant = edits.filter((edit) => edit.kind === kind);
+      const edited = ({ items, gap }: Listing): Listing => ({
+        items: relevant.reduce((current, edit) => edit.apply(current, scope), items),
+        gap,
+      });
+      const read = this.#read(kind, scope);
+      return read instanceof Promise ? read.then(edited) : edited(read);
+    });
+  }
+
+  /** Every read so far, once all have ended. */
+  async contents(): Promise<({ kind: Kind; scope: Scope } & Listing)[]> {
+    const reads = [...this.#reads].flatMap(([kind, scopes]) =>
+      [...scopes].map(([scope, read]) => ({ kind, scope, read })),
+    );
+    return Promise.all(reads.map(async ({ kind, scope, read }) => ({ kind, scope, ...(await read) })));
+  }
+
+  #read(kind: Kind, scope: Scope): Listing | Promise<Listing> {
+    const reads = this.#reads.get(kind) ?? new Map<Scope, Listing | Promise<Listing>>();
+    const known = reads.get(scope);
+    if (known) return known;
+    this.#reads.set(kind, reads);
+    const read = this.#source(kind, scope, this);
+    reads.set(scope, read);
+    // A rejection reaches whoever awaits the read; a prefetch has nobody.
+    if (read instanceof Promise) read.then((listing) => reads.set(scope, listing)).catch(() => {});
+    return read;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Fields } from './fields.js';
+import type { Inventory } from './inventory.js';
+
+export type ProviderName = 'aws' | 'gcp' | 'kubernetes';
+
+/**
+ * Which of a kind's resources a read is about: a VPC's id, a namespace, a path such as `projects/p/regions/r`.
+ * Undefined means all that the connection sees.
+ */
+export type Scope = string | undefined;
+
+/** One row of a provider's table. Live runs, snapshots, scripts and the list of permissions all come from it. */
+export interface Kind<T = unknown, Api = never> {
+  provider: ProviderName;
+  /** Stored in snapshots, so it never changes. */
+  name: string;
+  /** In the plural, for messages. */
+  noun: string;
+  permissions: string[];
+  fields: Fields;
+  /** Tells one resource from the others in its scope. */
+  id(item: T): string;
+  /** The narrowest scopes that hold a resource. Left out where a reply says nothing of its subject. */
+  scopesOf?(item: T): Scope[];
+  /** For a kind that is read one subject at a time: the subjects that a bare reply could be about. */
+  subjects?(inventory: Inventory): string[];
+  /** The pages of this kind in one of the vendor's bare replies; none if it is of another kind. */
+  recognise(reply: Reply): Page<T>[];
+  fetch(api: Api, scope: Scope): AsyncIterable<T[]>;
+  /** The vendor's command for the same read, as words. */
+  command(scope: Scope): string[];
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: a reply is whatever a file holds
+export type Reply = Record<string, any>;
+
+export interface Page<T = unknown> {
+  items: T[];
+  scope?: Scope;
+  /** More is to come, or this is one resource and not a listing. */
+  partial?: boolean;
+}
+
+export function contains(outer: Scope, inner: Scope): boolean {
+  return outer === undefined || outer === inner || inner?.startsWith(`${outer}/`) === true;
+}

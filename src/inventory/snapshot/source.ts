@@ -1,0 +1,42 @@
+import { uniqBy } from 'es-toolkit';
+import { shell } from '../../text/shell.js';
+import type { Inventory, Listing, Source } from '../inventory.js';
+import { contains, type Kind, type Page, type Scope } from '../kind.js';
+import { narrow } from '../narrow.js';
+import { type Gap, ifKnown } from '../unknown.js';
+
+export interface StoredPage extends Page {
+  kind: Kind;
+  error?: Gap;
+}
+
+/** Answers reads from stored replies. What no whole reply covers is unknown. */
+export function snapshotSource(pages: readonly StoredPage[]): Source {
+  return (kind, scope, inventory): Listing => {
+    const own = pages.filter((page) => page.kind === kind).map((page) => withSubject(page, inventory));
+    const wider = own.filter((page) => contains(page.scope, scope));
+    const narrower = own.filter((page) => page.scope !== scope && contains(scope, page.scope));
+    const parts = [
+      ...wider.map((page) => (page.scope === scope ? page.items : narrow(kind, page.items, scope))),
+      ...narrower.map((page) => page.items),
+    ];
+    const items = parts.length === 1 ? (parts[0] as unknown[]) : uniqBy(parts.flat(), (item) => kind.id(item));
+    if (wider.some((page) => !page.partial && !page.error)) return { items };
+    return { items, gap: wider.find((page) => page.error)?.error ?? absent(kind, scope, parts.length > 0) };
+  };
+}
+
+// A reply that does not name its subject belongs to the only one that fits, and otherwise to none.
+function withSubject(page: StoredPage, inventory: Inventory): StoredPage {
+  const { subjects } = page.kind;
+  if (!subjects || page.scope !== undefined) return page;
+  const [only, ...others] = ifKnown(() => subjects(inventory)) ?? [];
+  return { ...page, scope: only !== undefined && others.length === 0 ? only : '(no subject)' };
+}
+
+function absent(kind: Kind, scope: Scope, inPart: boolean): Gap {
+  return {
+    what: `The snapshot has ${inPart ? 'only some of the' : 'no reply for the'} ${kind.noun}${scope ? ` of ${scope}` : ''}.`,
+    settle: `Add the output of: ${shell(kind.command(scope))}`,
+  };
+}

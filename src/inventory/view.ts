@@ -1,0 +1,63 @@
+import type { Inventory } from './inventory.js';
+import { attempt, Unknown } from './unknown.js';
+
+export type CloudName = 'aws' | 'gcp';
+
+/** Where to read, as the user said it or as the kubeconfig implies. */
+export interface Settings {
+  kubeconfig?: string;
+  context?: string;
+  cluster?: string;
+  region?: string;
+  profile?: string;
+  networkProfile?: string;
+  project?: string;
+  location?: string;
+}
+
+/** A cluster as its cloud knows it. */
+export interface Cluster {
+  cloud: CloudName;
+  flavour: 'eks' | 'kops' | 'gke';
+  name: string;
+  /** The AWS account or the Google project. */
+  account: string;
+  /** The region, or the zone of a zonal GKE cluster. */
+  location: string;
+  /** The VPC's id, or the network's path. */
+  network: string;
+  /** Names and addresses by which a kubeconfig may dial its API server. */
+  servers: string[];
+}
+
+/** What a run looks at. */
+export interface View {
+  inventory: Inventory;
+  settings: Settings;
+  /** A trace needs none, and then this says why there is none. */
+  cluster: Cluster | Unknown;
+}
+
+export function clusterOf({ cluster }: View): Cluster {
+  if (cluster instanceof Unknown) throw cluster;
+  return cluster;
+}
+
+/** Works a value out once for each view and key. */
+export function derived<V extends View, T, K extends [key?: unknown] = []>(
+  compute: (view: V, ...key: K) => T,
+): (view: V, ...key: K) => T {
+  const caches = new WeakMap<V, Map<unknown, T | Unknown>>();
+  return (view, ...key) => {
+    const cache = caches.get(view) ?? new Map<unknown, T | Unknown>();
+    caches.set(view, cache);
+    if (!cache.has(key[0]))
+      cache.set(
+        key[0],
+        attempt(() => compute(view, ...key)),
+      );
+    const value = cache.get(key[0]);
+    if (value instanceof Unknown) throw value;
+    return value as T;
+  };
+}

@@ -1,0 +1,46 @@
+import type { V1EndpointSlice, V1Ingress, V1IngressClass, V1Service } from '@kubernetes/client-node';
+import { fields } from '../../inventory/fields.js';
+import { type KubernetesKind, kubernetesKind } from './define.js';
+
+export const services: KubernetesKind<V1Service> = kubernetesKind('services', {
+  apiVersion: 'v1',
+  kind: 'Service',
+  plural: 'services',
+  noun: 'Services',
+  fields: {
+    spec: fields(`type clusterIP selector ports externalName externalTrafficPolicy internalTrafficPolicy healthCheckNodePort
+      loadBalancerClass loadBalancerSourceRanges publishNotReadyAddresses`),
+    status: fields('loadBalancer'),
+  },
+});
+
+export const endpointSlices: KubernetesKind<V1EndpointSlice> = kubernetesKind('endpointSlices', {
+  apiVersion: 'discovery.k8s.io/v1',
+  kind: 'EndpointSlice',
+  plural: 'endpointslices',
+  noun: 'EndpointSlices',
+  fields: fields('addressType ports', {
+    endpoints: fields('addresses conditions nodeName', { targetRef: fields('kind namespace name') }),
+  }),
+});
+
+export const ingresses: KubernetesKind<V1Ingress> = kubernetesKind('ingresses', {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  plural: 'ingresses',
+  noun: 'Ingresses',
+  fields: {
+    spec: fields('ingressClassName defaultBackend', {
+      rules: fields('', { http: fields('', { paths: fields('backend') }) }),
+    }),
+    status: fields('loadBalancer'),
+  },
+});
+
+export const ingressClasses: KubernetesKind<V1IngressClass> = kubernetesKind('ingressClasses', {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'IngressClass',
+  plural: 'ingressclasses',
+  noun: 'IngressClasses',
+  fields: fields('spec'),
+});

@@ -1,0 +1,110 @@
+import type {
+  CoreV1Event,
+  V1ConfigMap,
+  V1DaemonSet,
+  V1Deployment,
+  V1Namespace,
+  V1Node,
+  V1Pod,
+} from '@kubernetes/client-node';
+import { fields, Only } from '../../inventory/fields.js';
+import { type KubernetesKind, keyOf, kubernetesKind } from './define.js';
+
+// Arguments and variables hold secrets, so only those that are diagnosed are kept.
+const FLAGS = new Only(
+  /^--(cluster-name|ingress-class|load-balancer-class|default-(load-balancer-scheme|target-type)|service-target-eni-security-group-tags|feature-gates|enable-backend-security-group|backend-security-group|watch-namespace|enable-network-policy|run-firewall|proxy-server-(host|port))(=|$)/,
+);
+const VARIABLES = new Only(
+  /^(AWS_VPC_K8S_CNI_(EXTERNALSNAT|EXCLUDE_SNAT_CIDRS|CUSTOM_NETWORK_CFG)|ENI_CONFIG_LABEL_DEF|ENABLE_(PREFIX_DELEGATION|POD_ENI|SUBNET_DISCOVERY)|WARM_(ENI|IP|PREFIX)_TARGET|MINIMUM_IP_TARGET|(POD_SECURITY_GROUP|NETWORK_POLICY)_ENFORCING_MODE|CALICO_IPV4POOL_(IPIP|VXLAN))$/,
+  'name',
+  fields('name value'),
+);
+
+const CONTAINER_PORTS = fields('name containerPort protocol');
+
+const WORKLOAD = fields('replicas selector', {
+  template: fields('', {
+    metadata: fields('labels'),
+    spec: fields('hostNetwork', { containers: fields('name image', { command: FLAGS, args: FLAGS, env: VARIABLES }) }),
+  }),
+});
+
+export const namespaces: KubernetesKind<V1Namespace> = kubernetesKind('namespaces', {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  noun: 'namespaces',
+  fields: {},
+});
+
+export const nodes: KubernetesKind<V1Node> = kubernetesKind('nodes', {
+  apiVersion: 'v1',
+  kind: 'Node',
+  plural: 'nodes',
+  noun: 'Nodes',
+  fields: {
+    spec: fields('providerID podCIDR unschedulable'),
+    status: fields('addresses daemonEndpoints', {
+      allocatable: fields('pods'),
+      conditions: new Only(/^Ready$/, 'type', fields('type status')),
+    }),
+  },
+});
+
+export const pods: KubernetesKind<V1Pod> = kubernetesKind('pods', {
+  apiVersion: 'v1',
+  kind: 'Pod',
+  plural: 'pods',
+  noun: 'pods',
+  fields: {
+    spec: fields('nodeName hostNetwork dnsPolicy', {
+      dnsConfig: fields('nameservers'),
+      containers: fields('', { ports: CONTAINER_PORTS, readinessProbe: fields('', { httpGet: fields('path port') }) }),
+    }),
+    status: fields('phase podIP hostIP', {
+      conditions: new Only(/^(Ready|ContainersReady|PodScheduled)$/, 'type', fields('type status reason')),
+    }),
+  },
+});
+
+export const deployments: KubernetesKind<V1Deployment> = kubernetesKind('deployments', {
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  plural: 'deployments',
+  noun: 'Deployments',
+  fields: { spec: WORKLOAD, status: fields('readyReplicas') },
+});
+
+export const daemonSets: KubernetesKind<V1DaemonSet> = kubernetesKind('daemonSets', {
+  apiVersion: 'apps/v1',
+  kind: 'DaemonSet',
+  plural: 'daemonsets',
+  noun: 'DaemonSets',
+  fields: { spec: WORKLOAD, status: fields('desiredNumberScheduled numberReady') },
+});
+
+/** By `NAMESPACE/NAME`: others may hold secrets, and are never read. */
+export const configMaps: KubernetesKind<V1ConfigMap> = kubernetesKind<V1ConfigMap>('configMaps', {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  noun: 'ConfigMaps',
+  fields: { data: fields('enable-network-policy-controller config') },
+  scoping: {
+    scopesOf: (map) => [keyOf(map)],
+    request: (scope) => ({ namespace: scope.split('/')[0], fieldSelector: `metadata.name=${scope.split('/')[1]}` }),
+  },
+});
+
+/** By `involvedObject.kind=KIND` or `reason=REASON`. */
+export const events: KubernetesKind<CoreV1Event> = kubernetesKind<CoreV1Event>('events', {
+  apiVersion: 'v1',
+  kind: 'Event',
+  plural: 'events',
+  noun: 'Events',
+  fields: fields('type reason message lastTimestamp eventTime', { involvedObject: fields('kind namespace name') }),
+  scoping: {
+    scopesOf: (event) => [`involvedObject.kind=${event.involvedObject?.kind}`, `reason=${event.reason}`],
+    request: (fieldSelector) => ({ fieldSelector }),
+  },
+});

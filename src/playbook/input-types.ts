@@ -1,0 +1,52 @@
+import { flag, type Type, text, whole } from '../facts/types.js';
+import { familyOf, hostAndPort } from '../net/addresses.js';
+import { PROTOCOLS } from '../net/ports.js';
+
+interface InputRule {
+  /** Completes "It must be ...". */
+  expected: string;
+  type: Type;
+  /** Undefined when the text is no such value. */
+  parse(value: string): unknown;
+}
+
+const NAME = '[a-z0-9][a-z0-9.-]*';
+const OBJECT = new RegExp(`^${NAME}/${NAME}$`);
+const SOURCE = new RegExp(`^(control-plane|pod/${NAME}/${NAME}|node/${NAME}|instance/\\S+)$`);
+
+const isSource = (value: string): boolean => familyOf(value) > 0 || SOURCE.test(value);
+const SOURCES = 'an address, a range such as 10.0.0.0/20, pod/NAMESPACE/NAME, node/NAME, instance/NAME';
+
+export const INPUT_TYPES = {
+  text: textThat('some text', (value) => value !== ''),
+  name: textThat('a name without spaces', (value) => /^\S+$/.test(value)),
+  object: textThat('NAMESPACE/NAME', (value) => OBJECT.test(value)),
+  source: textThat(`${SOURCES} or control-plane`, isSource),
+  destination: textThat(
+    `${SOURCES}, service/NAMESPACE/NAME or control-plane`,
+    (value) => isSource(value) || (value.startsWith('service/') && OBJECT.test(value.slice('service/'.length))),
+  ),
+  'host-port': textThat('HOST:PORT', (value) => hostAndPort(value) !== undefined),
+  server: textThat('HOST:PORT or a URL', (value) => hostAndPort(value, 443) !== undefined),
+  protocol: {
+    expected: 'tcp, udp or sctp',
+    type: text,
+    parse: (value) => Object.keys(PROTOCOLS).find((protocol) => protocol === value.toLowerCase()),
+  },
+  port: {
+    expected: 'a port from 1 to 65535',
+    type: whole,
+    parse: (value) => (/^[1-9]\d*$/.test(value) && Number(value) <= 65535 ? Number(value) : undefined),
+  },
+  'yes-no': {
+    expected: 'yes or no',
+    type: flag,
+    parse: (value) => (/^(y|yes|true)$/i.test(value) ? true : /^(n|no|false)$/i.test(value) ? false : undefined),
+  },
+} satisfies Record<string, InputRule>;
+
+export type InputType = keyof typeof INPUT_TYPES;
+
+function textThat(expected: string, accepts: (value: string) => boolean): InputRule {
+  return { expected, type: text, parse: (value) => (accepts(value) ? value : undefined) };
+}

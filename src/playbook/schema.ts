@@ -1,0 +1,110 @@
+import * as z from 'zod/mini';
+import { INPUT_TYPES, type InputType } from './input-types.js';
+
+const about = <T extends z.ZodMiniType>(schema: T, description: string): T => schema.check(z.describe(description));
+const maybe = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
+  about(z.optional(schema), description);
+
+const id = z.string().check(z.regex(/^[a-z][a-z0-9-]*$/, 'Use lower-case letters, digits and dashes'));
+const name = z.string().check(z.regex(/^[a-z][a-zA-Z0-9]*$/, 'Use letters and digits, starting in lower case'));
+const expression = z.string().check(z.minLength(1));
+const template = z.string().check(z.minLength(1));
+
+const input = z.strictObject({
+  about: maybe(z.string(), 'What it is, for `playbooks list` and runbooks.'),
+  ask: maybe(z.string(), 'The question. An optional input without one is only ever set by `--set` or an error.'),
+  type: maybe(z.enum(Object.keys(INPUT_TYPES) as [InputType]), 'How a value is checked. Default: `text`.'),
+  optional: maybe(z.boolean(), 'The playbook runs without it; test it with `has(input.NAME)`.'),
+  default: maybe(z.string(), 'The value when none is given.'),
+  if: maybe(expression, 'Ask, and require, only when this holds. It may use earlier inputs.'),
+  choices: maybe(expression, 'A list of values to offer.'),
+});
+
+const errorPattern = z.strictObject({
+  pattern: about(
+    z.string(),
+    'A regular expression, matched without case. Named groups fill the inputs of those names.',
+  ),
+  priority: maybe(z.int(), 'Among playbooks that match, the highest wins. Default: 0; give generic texts less.'),
+  set: maybe(z.record(name, z.string()), 'Inputs made from the groups, each written `$<group>`.'),
+});
+
+const fix = z.strictObject({
+  advice: maybe(template, 'What to do, in words.'),
+  changes: maybe(expression, 'A change or a list of them, which netdoctor simulates, prints and can apply.'),
+  formats: maybe(z.record(id, template), 'The fix written out for a tool, by the name of the tool.'),
+  owner: maybe(expression, 'The owner of the resource, where no change tells it.'),
+});
+
+const common = {
+  id: maybe(id, 'For `after`, `unless` and `causedBy`.'),
+  title: about(z.string(), 'The suspicion, as a statement.'),
+  if: maybe(expression, 'Leave the hypothesis out unless this holds.'),
+  after: maybe(id, 'Test it only if this earlier hypothesis found a cause.'),
+  unless: maybe(id, 'Test it only if this earlier hypothesis found none.'),
+  causedBy: maybe(id, "Its causes follow from this earlier hypothesis's cause, if there is one."),
+  each: maybe(
+    z.record(name, expression),
+    'Variables and the lists that they run over. A later list may use an earlier variable.',
+  ),
+  ruledOut: maybe(template, 'The reason to show when it finds nothing.'),
+  manual: maybe(z.array(z.string()), 'Commands that check it by hand, for runbooks. They are never run.'),
+};
+
+const conditionCheck = z.strictObject({
+  ...common,
+  when: about(expression, 'True when the fault is there.'),
+  cause: about(id, 'The cause code.'),
+  resource: maybe(template, 'What decides it. Findings with one code and resource are one cause. Default: the title.'),
+  explain: about(template, 'One or two sentences that name the resource.'),
+  evidence: maybe(expression, 'A list of further lines.'),
+  fix: z.optional(fix),
+});
+
+const traceCheck = z.strictObject({
+  ...common,
+  when: maybe(expression, 'Trace only the rows for which this holds.'),
+  trace: z.strictObject({
+    from: about(expression, 'An endpoint or a list of them.'),
+    to: about(expression, 'A target or a list of them.'),
+  }),
+});
+
+const doubtCheck = z.strictObject({
+  ...common,
+  when: about(expression, 'True when the playbook cannot tell.'),
+  unknown: z.strictObject({ what: template, settle: about(template, 'What would settle it.') }),
+});
+
+export const playbookSchema = z.strictObject({
+  id,
+  title: about(z.string(), 'The symptom, as someone on call would say it.'),
+  keywords: maybe(z.array(z.string()), 'More words by which the wizard finds it.'),
+  errors: maybe(z.array(z.union([z.string(), errorPattern])), 'Error texts that select this playbook.'),
+  if: maybe(expression, 'The clusters that it applies to.'),
+  clusterOptional: maybe(z.boolean(), 'It runs even when no cluster is found.'),
+  inputs: z.optional(z.record(name, input)),
+  let: maybe(z.record(name, expression), 'Named expressions, each of which may use those before it.'),
+  observed: maybe(expression, 'A list of failures that the APIs show. With any, finding no cause is inconclusive.'),
+  hypotheses: z.array(z.union([conditionCheck, traceCheck, doubtCheck])).check(z.minLength(1)),
+  answers: maybe(z.record(name, expression), 'Values to report. `optional.none()` leaves one out.'),
+  notes: maybe(z.array(z.strictObject({ if: z.optional(expression), text: template })), 'Explanations to show.'),
+  notCovered: maybe(z.array(z.string()), 'What no API shows.'),
+  otherwise: maybe(
+    z.array(
+      z.strictObject({
+        if: z.optional(expression),
+        suspect: template,
+        check: about(template, 'One command that tests it.'),
+      }),
+    ),
+    'Where to look when nothing explains the symptom.',
+  ),
+});
+
+export type Playbook = z.infer<typeof playbookSchema>;
+export type Input = z.infer<typeof input>;
+export type Hypothesis = Playbook['hypotheses'][number];
+export type ConditionCheck = z.infer<typeof conditionCheck>;
+export type TraceCheck = z.infer<typeof traceCheck>;
+export type DoubtCheck = z.infer<typeof doubtCheck>;

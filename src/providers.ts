@@ -1,0 +1,39 @@
+import { aws } from './aws/index.js';
+import type { CloudProvider, Provider } from './facts/provider.js';
+import { sharedFacts } from './facts/shared.js';
+import type { World } from './facts/world.js';
+import type { Change, ChangeKind } from './fix/change.js';
+import { gcp } from './gcp/index.js';
+import type { Kind } from './inventory/kind.js';
+import type { View } from './inventory/view.js';
+import { kubernetes, policyHops } from './kubernetes/index.js';
+import { Vocabulary } from './playbook/vocabulary.js';
+import { walk } from './trace/path.js';
+
+export const clouds: CloudProvider[] = [aws, gcp];
+export const providers: Provider[] = [...clouds, kubernetes];
+export const kinds: Kind[] = providers.flatMap((provider) => provider.kinds);
+export const changeKinds: ChangeKind[] = providers.flatMap((provider) => provider.changes);
+export const vocabulary = new Vocabulary([...sharedFacts, ...providers.flatMap((provider) => provider.facts)]);
+
+export function kindOf({ type }: Change): ChangeKind {
+  const kind = changeKinds.find((candidate) => candidate.type === type);
+  if (!kind) throw new Error(`No provider knows a change of type ${type}.`);
+  return kind;
+}
+
+export function worldOf({ inventory, settings, cluster }: View, cloud: World['cloud']): World {
+  const world: World = {
+    inventory,
+    settings,
+    cluster,
+    cloud,
+    connect: (flow) =>
+      walk(
+        ['NetworkPolicy', () => policyHops(world, flow, 'egress')],
+        ['network', () => cloud.cross(world, flow)],
+        ['NetworkPolicy', () => policyHops(world, flow, 'ingress')],
+      ),
+  };
+  return world;
+}

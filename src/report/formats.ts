@@ -1,0 +1,12 @@
+import type { Report } from '../diagnose/report.js';
+import type { TextOptions } from './text.js';
+
+type Render = (report: Report, options: TextOptions) => string;
+
+/** Each is loaded only when it is asked for. */
+export const FORMATS = {
+  text: async () => (await import('./text.js')).renderText,
+  json: async () => (report) => `${JSON.stringify(report, undefined, 2)}\n`,
+} satisfies Record<string, () => Promise<Render>>;
+
+export type Format = keyof typeof FORMATS;

@@ -1,0 +1,64 @@
+import type { Cause, Fix, Report, ReportPath, ReportTarget } from '../diagnose/report.js';
+import { countOf } from '../text/words.js';
+
+// The wording that every front end shares.
+
+const FLAVOURS: Record<string, string> = { eks: 'EKS', gke: 'GKE', kops: 'kops' };
+
+export function targetLine({ source, cloud, flavour, cluster, account, location, identity }: ReportTarget): string {
+  return [
+    cluster ? `${FLAVOURS[`${flavour}`]} cluster ${cluster}` : 'no cluster',
+    account && `${cloud === 'gcp' ? 'project' : 'account'} ${account}`,
+    location,
+    source === 'snapshot' ? 'from a snapshot' : identity && `as ${identity}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function verdictLine({ verdict, causes, unknown }: Report): string {
+  if (verdict === 'cause-found') return `${countOf(causes.length, 'cause')} found`;
+  if (verdict === 'no-cause-found') return 'No cause found in the configuration';
+  return unknown.length > 0
+    ? `Inconclusive: no cause found, and ${countOf(unknown.length, 'thing')} unknown`
+    : 'Inconclusive: the failure is real, but the configuration does not explain it';
+}
+
+export function fixHeading({ proven, changes }: Fix): string {
+  if (changes.length === 0) return 'Fix (by hand, not simulated)';
+  return proven
+    ? 'Fix (simulated: this cause goes away and nothing else breaks)'
+    : 'Fix (not proven: the simulation did not come out clean)';
+}
+
+export function hasFix({ advice, formats }: Fix): boolean {
+  return advice.length > 0 || Object.keys(formats).length > 0;
+}
+
+export function ownerLine({ owner }: Fix): string | undefined {
+  if (owner.tool === 'unknown') return undefined;
+  return [`Managed by ${owner.tool}.`, owner.evidence, owner.reverts].filter(Boolean).join(' ');
+}
+
+/** The first path on which the cause blocks the packet. */
+export function pathShowing({ id }: Cause, { paths }: Report): ReportPath | undefined {
+  return paths.find(({ hops }) => hops.some((hop) => hop.causes?.includes(id)));
+}
+
+/** "controlPlaneRange" as "Control plane range". */
+export function labelOf(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());
+}
+
+/** An answer that is a list of records, as a header and rows. */
+export function tableOf(answer: unknown): string[][] | undefined {
+  if (!Array.isArray(answer) || typeof answer[0] !== 'object') return undefined;
+  const columns = [...new Set(answer.flatMap(Object.keys))];
+  return [columns.map(labelOf), ...answer.map((row) => columns.map((column) => cellOf(row[column])))];
+}
+
+export function cellOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(cellOf).join(', ');
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value ?? '');
+}

@@ -1,0 +1,130 @@
+import { markdownTable } from 'markdown-table';
+import wrapAnsi from 'wrap-ansi';
+import type { Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
+import { cellOf, fixHeading, hasFix, labelOf, ownerLine, pathShowing, tableOf, verdictLine } from './phrases.js';
+import { MARKS, type Paint, painter, VERDICT_MARKS } from './style.js';
+
+export interface TextOptions {
+  colour?: boolean;
+  /** Prose is wrapped to this many columns. Commands never are, so that they copy cleanly. */
+  width?: number;
+}
+
+const MOST_OPEN_PATHS = 3;
+
+export function renderText(report: Report, options: TextOptions = {}): string {
+  const page = new Page(options);
+  if (report.causes.length === 0) {
+    const { sign, tone } = VERDICT_MARKS[report.verdict];
+    page.prose(page.paint('bold', verdictLine(report)), `${page.paint(tone, sign)} `);
+    // Someone who asks about one flow wants to see it, and a scan is silent when all is well.
+    if (report.playbook === 'scan' && report.verdict === 'no-cause-found') return page.toString();
+    if (report.paths.length <= MOST_OPEN_PATHS || report.playbook === 'trace')
+      for (const path of report.paths) writePath(page, path);
+  }
+  for (const cause of report.causes) writeCause(page, cause, report);
+  for (const [name, answer] of Object.entries(report.answers)) writeAnswer(page, name, answer);
+  for (const note of report.notes) page.gap().prose(note, '  ');
+  page.list('Failures that the APIs show', report.observed);
+  page.pairs(
+    'Unknown',
+    report.unknown.map(({ what, settle }) => [what, settle]),
+  );
+  page.pairs(
+    'Where to look next',
+    report.otherwise.map(({ suspect, check }) => [suspect, check]),
+  );
+  const ruledOut = report.ruledOut.map(({ title, reason }) =>
+    report.causes.length > 0 ? title : `${title}. ${page.paint('dim', reason)}`,
+  );
+  page.list('Ruled out', report.playbook === 'scan' ? [] : ruledOut);
+  page.list('Not covered', report.notCovered);
+  return page.toString();
+}
+
+function writeCause(page: Page, cause: Cause, report: Report): void {
+  page.gap().prose(page.paint('bold', cause.summary), `${page.paint('red', MARKS.found.sign)} `);
+  const origin = [
+    cause.causedBy && `follows from ${cause.causedBy}`,
+    report.playbook === 'scan' && `explains ${cause.symptoms.join(', ')}`,
+  ];
+  page.prose(page.paint('dim', [cause.id, ...origin].filter(Boolean).join('; ')), '  ');
+  const path = pathShowing(cause, report);
+  if (path) writePath(page, path);
+  page.list('Evidence', cause.evidence);
+  if (hasFix(cause.fix)) writeFix(page, cause.fix);
+}
+
+function writePath(page: Page, { from, to, protocol, port, hops }: ReportPath): void {
+  const width = Math.max(0, ...hops.map(({ name }) => name.length));
+  page.gap().prose(from, '  ');
+  for (const { name, status, detail } of hops) {
+    const { sign, tone } = MARKS[status];
+    page.prose(detail, `  ${page.paint(tone, sign)} ${name.padEnd(width)}  `, `  │ ${' '.repeat(width)}  `);
+  }
+  page.prose(`${to}, ${protocol}/${port}`, '  ● ');
+}
+
+function writeFix(page: Page, fix: Fix): void {
+  page.gap().prose(page.paint('bold', fixHeading(fix)), '  ');
+  for (const line of [...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '    ');
+  for (const [name, text] of Object.entries(fix.formats))
+    page
+      .gap()
+      .verbatim(page.paint('cyan', `    ${name}:`))
+      .verbatim(text);
+}
+
+function writeAnswer(page: Page, name: string, answer: unknown): void {
+  const table = tableOf(answer);
+  if (table)
+    page.gap().verbatim(markdownTable(table, { delimiterStart: false, delimiterEnd: false }).replace(/^/gm, '  '));
+  else if (Array.isArray(answer)) page.list(labelOf(name), answer.map(cellOf));
+  else page.gap().prose(`${page.paint('bold', `${labelOf(name)}:`)} ${cellOf(answer)}`, '  ');
+}
+
+class Page {
+  readonly paint: Paint;
+  readonly #width: number;
+  readonly #lines: string[] = [];
+
+  constructor({ colour = false, width = Infinity }: TextOptions) {
+    this.paint = painter(colour);
+    this.#width = width;
+  }
+
+  gap(): this {
+    return this.#lines.length > 0 ? this.verbatim('') : this;
+  }
+
+  verbatim(text: string): this {
+    this.#lines.push(text);
+    return this;
+  }
+
+  prose(
+    text: string,
+    lead: string,
+    hang = lead.endsWith('- ') ? ' '.repeat(lead.length) : lead.trim() ? '  ' : lead,
+  ): this {
+    const room = Math.max(20, this.#width - hang.length);
+    const wrapped = text.length > room ? wrapAnsi(text, room) : text;
+    return this.verbatim(lead + wrapped.replaceAll('\n', `\n${hang}`));
+  }
+
+  list(heading: string, items: string[]): void {
+    if (items.length > 0) this.gap().prose(this.paint('bold', heading), '  ');
+    for (const item of items) this.prose(item, '    - ');
+  }
+
+  /** Each a sentence, and under it a line that holds a command. */
+  pairs(heading: string, items: [string, string][]): void {
+    if (items.length > 0) this.gap().prose(this.paint('bold', heading), '  ');
+    for (const [sentence, command] of items)
+      this.prose(sentence, '    - ').verbatim(`      ${this.paint('cyan', command)}`);
+  }
+
+  toString(): string {
+    return `${this.#lines.join('\n')}\n`;
+  }
+}

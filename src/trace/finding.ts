@@ -1,0 +1,61 @@
+import type { Proposal } from '../fix/change.js';
+
+export const CAUSE_CODES = [
+  'security-group-ingress',
+  'security-group-egress',
+  'network-acl',
+  'firewall-ingress',
+  'firewall-egress',
+  'firewall-policy',
+  'network-policy-ingress',
+  'network-policy-egress',
+  'endpoint-allow-list',
+  'route',
+  'nat',
+  'no-public-address',
+  'vpc-endpoint-missing',
+  'source-dest-check',
+  'overlay-unreachable',
+  'konnectivity-down',
+  'hairpin',
+  'zone-not-enabled',
+  'service-missing',
+  'service-port-mismatch',
+  'target-port-mismatch',
+  'no-ready-endpoints',
+  'ca-bundle',
+  'stale-classic-attachment',
+  'stale-target-group',
+  'ambiguous-security-group',
+  'no-tagged-security-group',
+  'security-group-quota',
+  'wrong-controller',
+  'controller-permissions',
+  'target-type',
+  'health-check-response',
+  'proxy-only-subnet',
+  'no-public-subnet',
+  'subnet-role-tag',
+  'subnet-role-mismatch',
+  'subnet-other-cluster',
+  'subnet-full',
+  'too-few-zones',
+  'control-plane-range',
+  'terraform-module-bug',
+] as const;
+
+export type CauseCode = (typeof CAUSE_CODES)[number];
+
+/** One sighting of a fault. Sightings with the same code and resource are one cause. */
+export interface Finding {
+  /** One of `CAUSE_CODES`, or a playbook's own. */
+  code: CauseCode | (string & {});
+  /** What decides it: a group's id, a rule's name, `NAMESPACE/NAME`. */
+  resource: string;
+  /** One or two sentences that name the resource, the source and the port. */
+  summary: string;
+  /** Near misses, and what else decides it. */
+  evidence: string[];
+  /** Worked out only for faults that are reported, and it may need more reads. */
+  propose?(): Proposal;
+}
