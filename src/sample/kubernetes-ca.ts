@@ -1,0 +1,13 @@
+/** A certificate authority that lasts a century, as a `caBundle` holds it. Its key was thrown away. */
+export const SAMPLE_CA_BUNDLE: string = btoa(`-----BEGIN CERTIFICATE-----
+MIIBjjCCATWgAwIBAgIUWsyP5EWBuHkRSib5O5lwpkfTla8wCgYIKoZIzj0EAwIw
+HDEaMBgGA1UEAwwRc2FtcGxlLXdlYmhvb2stY2EwIBcNMjAwMTAxMDAwMDAwWhgP
+MjEyMDAxMDEwMDAwMDBaMBwxGjAYBgNVBAMMEXNhbXBsZS13ZWJob29rLWNhMFkw
+EwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAEIkmBQaVPcKPyXRG4rX66NNnOw8Zs1SzS
+kuldGJCE2TwYngmLsE+crO8pFcyr1aBEFaqHHKsyoVMsucyasRXStqNTMFEwHQYD
+VR0OBBYEFHchSCZq3PWnW/hbUxsV4bzqYp2oMB8GA1UdIwQYMBaAFHchSCZq3PWn
+W/hbUxsV4bzqYp2oMA8GA1UdEwEB/wQFMAMBAf8wCgYIKoZIzj0EAwIDRwAwRAIg
+WktOFXnQ/6qh29gLpPnr20nWq0NNriBMTdyRmOqm7c8CIE4ELnMyfzXiaX76YPLw
+8QBkzDT+WdOD8YKZi/kP0q8o
+-----END CERTIFICATE-----
+`);
