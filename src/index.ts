@@ -9,7 +9,7 @@ export type { RunEvent } from './diagnose/events.js';
 export type { Cause, Fix, Report, ReportPath, ReportTarget, Verdict } from './diagnose/report.js';
 export { UsageError } from './text/usage-error.js';
 
-export interface ScanOptions extends SessionOptions, Pick<ExamineOptions, 'owner' | 'ignore'> {
+export interface ScanOptions extends SessionOptions, ExamineOptions {
   /** Folders of your own playbooks. */
   playbooks?: string[];
 }

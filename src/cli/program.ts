@@ -50,6 +50,12 @@ program
     exitWith(runPlaybook({ playbook: 'trace', inputs: { from, to, ...options } }, flags())),
   );
 
+program
+  .command('undo')
+  .description('list the applied fixes, or revert one; with --yes and no id, the latest')
+  .argument('[id]', 'an undo record')
+  .action(async (id) => exitWith((await import('./commands/undo.js')).runUndo(id, flags())));
+
 // Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
 program.allowExcessArguments().action(() => {
   const [word] = program.args;

@@ -1,8 +1,9 @@
-import type { RunEvent } from '../diagnose/events.js';
+import type { Listener } from '../diagnose/events.js';
 import type { Report } from '../diagnose/report.js';
 import { openSession, type Session } from '../diagnose/session.js';
 import { FORMATS } from '../report/formats.js';
 import { targetLine } from '../report/phrases.js';
+import { inert } from '../text/inert.js';
 import type { Flags } from './flags.js';
 
 const WIDEST = 120;
@@ -13,7 +14,7 @@ export function isInteractive(): boolean {
 
 /** Opens the target that the flags name, and tells its progress on stderr. */
 export function openTarget(flags: Flags): Promise<Session> {
-  return openSession({ ...flags, snapshots: flags.snapshot, onEvent: (event) => tell(event, flags) });
+  return openSession({ ...flags, snapshots: flags.snapshot, onEvent: progressOn(flags) });
 }
 
 export async function printReport(report: Report, { format }: Flags): Promise<void> {
@@ -24,13 +25,18 @@ export async function printReport(report: Report, { format }: Flags): Promise<vo
   );
 }
 
-function tell(event: RunEvent, { debug }: Flags): void {
-  const say = (line: string): boolean => process.stderr.write(`${line}\n`);
-  if (event.type === 'target') say(`Reading ${targetLine(event.target)}`);
-  if (event.type === 'progress' && (process.stderr.isTTY || debug)) say(event.message);
-  if (event.type === 'read' && debug && event.state !== 'reading') {
-    say(
-      `${String(event.milliseconds).padStart(6)} ms  ${event.kind} ${event.scope ?? ''}: ${event.state === 'done' ? event.items : 'failed'}`,
-    );
-  }
+export function progressOn({ debug, apply }: Flags): Listener {
+  return (event) => {
+    if (event.type === 'target') say(`Reading ${targetLine(event.target)}`);
+    if (event.type === 'progress' && (process.stderr.isTTY || debug || apply)) say(event.message);
+    if (event.type === 'read' && debug && event.state !== 'reading') {
+      const result = event.state === 'done' ? event.items : 'failed';
+      say(`${String(event.milliseconds).padStart(6)} ms  ${event.kind} ${event.scope ?? ''}: ${result}`);
+    }
+  };
+}
+
+/** Lines on stderr, which is for the person; stdout is for the report. */
+export function say(...lines: string[]): void {
+  for (const line of lines) process.stderr.write(`${inert(line)}\n`);
 }

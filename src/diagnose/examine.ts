@@ -18,7 +18,11 @@ import { summarise } from './summarise.js';
 
 const MOST_EVIDENCE = 40;
 
-export interface ExamineOptions extends Ownership {
+export interface ExamineOptions {
+  /** The tool that manages the resources, where their marks do not tell. */
+  owner?: string;
+  /** A Terraform directory whose state names the resources' owners. */
+  terraformDir?: string;
   /** The ids of causes to leave out. */
   ignore?: string[];
 }
@@ -38,7 +42,8 @@ export async function examineAll(
   heading: Pick<Report, 'playbook' | 'title' | 'inputs'>,
   options: ExamineOptions,
 ): Promise<Report> {
-  const [outcomes, remarks] = await Promise.all([
+  const [ownership, outcomes, remarks] = await Promise.all([
+    ownershipOf(options, session.signal),
     runCases(session.world, cases, session.emit),
     Promise.all(
       cases.map(({ playbook, inputs, error = '' }) => {
@@ -52,7 +57,7 @@ export async function examineAll(
     (id) => !options.ignore?.includes(id),
   );
   if (ids.length > 0) session.emit({ type: 'progress', message: 'Trying each fix on a copy of the configuration' });
-  const causes = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, options)));
+  const causes = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, ownership)));
   session.signal?.throwIfAborted();
   return inertData({
     version: 1,
@@ -69,6 +74,12 @@ export async function runCases(world: World, cases: readonly Case[], emit?: List
     return runChecks(program, program.bind(world, inputs, normalise(error)), emit);
   });
   return (await Promise.all(runs)).flat();
+}
+
+async function ownershipOf({ owner, terraformDir }: ExamineOptions, signal?: AbortSignal): Promise<Ownership> {
+  if (terraformDir === undefined) return { owner };
+  const { readTerraformState } = await import('./terraform-state.js');
+  return { owner, managed: await readTerraformState(terraformDir, signal) };
 }
 
 async function causeOf(

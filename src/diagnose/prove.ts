@@ -58,7 +58,8 @@ function proposalOf(finding: Finding): Proposal {
     : proposal;
 }
 
-function collide(a: Change, b: Change): boolean {
+/** Whether two changes claim the same place. */
+export function collide(a: Change, b: Change): boolean {
   const { slot } = kindOf(a);
   return a.type === b.type && slot !== undefined && slot(a) === slot(b);
 }

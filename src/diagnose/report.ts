@@ -25,6 +25,31 @@ export interface Report {
   notes: string[];
   /** Where to look next. Empty when there is a cause. */
   otherwise: { suspect: string; check: string }[];
+  /** Only with `--probe`. */
+  probes?: ProbeReport[];
+  /** Only after applying. The rest of the report is the diagnosis from before. */
+  applied?: Applied;
+}
+
+export interface ProbeReport {
+  label: string;
+  outcome: 'passed' | 'no-address' | 'timeout' | 'refused' | 'tls-failure' | 'not-run';
+  detail: string;
+  /** Set when real traffic contradicts what the configuration says. */
+  disagreement?: string;
+}
+
+/** `unsure`: the call was sent, and no answer says that it worked. */
+export type StepState = 'not-made' | 'unsure' | 'made' | 'already-there' | 'undone';
+
+export interface Applied {
+  state: 'verified' | 'unverified' | 'failed';
+  message: string;
+  /** The ids of the causes whose fixes these are. */
+  causes: string[];
+  steps: { description: string; state: StepState }[];
+  /** The id to give to `netdoctor undo`. */
+  undo?: string;
 }
 
 /** What was read. */

@@ -38,6 +38,8 @@ export interface Session {
   connect?: Connect;
   /** The same target, to be read afresh. */
   refreshed(): Session;
+  /** A copy in memory that holds the changes. */
+  holding(changes: readonly Change[]): Session;
 }
 
 export async function openSession(options: SessionOptions): Promise<Session> {
@@ -60,15 +62,19 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     signal,
     emit,
     connect,
-    refreshed: () => over(opened.read()),
+    refreshed: () => over(opened.reread?.() ?? inventory),
+    holding: (changes) => over(edited(inventory, changes)),
   });
   return over(opened.inventory);
 }
 
 /** A copy of the world that holds the changes. */
 export function simulate(world: World, changes: readonly Change[]): World {
-  const edits = changes.flatMap((change) => kindOf(change).simulate(change));
-  return worldOf({ ...world, inventory: world.inventory.with(edits) }, world.cloud);
+  return worldOf({ ...world, inventory: edited(world.inventory, changes) }, world.cloud);
+}
+
+function edited(inventory: Inventory, changes: readonly Change[]): Inventory {
+  return inventory.with(changes.flatMap((change) => kindOf(change).simulate(change)));
 }
 
 interface Opened {
@@ -76,7 +82,7 @@ interface Opened {
   choice: Choice;
   target: ReportTarget;
   inventory: Inventory;
-  read(): Inventory;
+  reread?(): Inventory;
   connect?: Connect;
 }
 
@@ -91,7 +97,7 @@ async function openStored(settings: Settings, paths: string[], replies: unknown[
   }
   const inventory = new Inventory(snapshotSource(pages));
   const target: ReportTarget = { source: 'snapshot', cloud: aim.clouds[0]?.name };
-  return { aim, choice: await chooseCluster(inventory, aim), target, inventory, read: () => inventory };
+  return { aim, choice: await chooseCluster(inventory, aim), target, inventory };
 }
 
 async function openLive(given: Settings, signal: AbortSignal | undefined, emit: Listener): Promise<Opened> {
@@ -124,7 +130,7 @@ async function openLive(given: Settings, signal: AbortSignal | undefined, emit: 
     ...callers[index],
     context: refusal ? undefined : aim.context?.name,
   };
-  return { aim, choice, target, inventory, read, connect };
+  return { aim, choice, target, inventory, reread: read, connect };
 }
 
 // One cluster's pods with another's cloud resources would give a confident, wrong answer.

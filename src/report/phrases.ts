@@ -1,4 +1,4 @@
-import type { Cause, Fix, Report, ReportPath, ReportTarget } from '../diagnose/report.js';
+import type { Cause, Fix, ProbeReport, Report, ReportPath, ReportTarget } from '../diagnose/report.js';
 import { countOf } from '../text/words.js';
 
 // The wording that every front end shares.
@@ -38,6 +38,10 @@ export function hasFix({ advice, formats }: Fix): boolean {
 export function ownerLine({ owner }: Fix): string | undefined {
   if (owner.tool === 'unknown') return undefined;
   return [`Managed by ${owner.tool}.`, owner.evidence, owner.reverts].filter(Boolean).join(' ');
+}
+
+export function probeLine({ label, detail, disagreement }: ProbeReport): string {
+  return [`${label}: ${detail}`, disagreement].filter(Boolean).join(' ');
 }
 
 /** The first path on which the cause blocks the packet. */

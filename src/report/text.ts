@@ -1,7 +1,18 @@
 import { markdownTable } from 'markdown-table';
 import wrapAnsi from 'wrap-ansi';
-import type { Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
-import { cellOf, fixHeading, hasFix, labelOf, ownerLine, pathShowing, tableOf, verdictLine } from './phrases.js';
+import type { Applied, Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
+import { appliedLines } from './applying.js';
+import {
+  cellOf,
+  fixHeading,
+  hasFix,
+  labelOf,
+  ownerLine,
+  pathShowing,
+  probeLine,
+  tableOf,
+  verdictLine,
+} from './phrases.js';
 import { MARKS, type Paint, painter, VERDICT_MARKS } from './style.js';
 
 export interface TextOptions {
@@ -25,6 +36,7 @@ export function renderText(report: Report, options: TextOptions = {}): string {
   for (const cause of report.causes) writeCause(page, cause, report);
   for (const [name, answer] of Object.entries(report.answers)) writeAnswer(page, name, answer);
   for (const note of report.notes) page.gap().prose(note, '  ');
+  page.list('Probes', report.probes?.map(probeLine) ?? []);
   page.list('Failures that the APIs show', report.observed);
   page.pairs(
     'Unknown',
@@ -39,6 +51,15 @@ export function renderText(report: Report, options: TextOptions = {}): string {
   );
   page.list('Ruled out', report.playbook === 'scan' ? [] : ruledOut);
   page.list('Not covered', report.notCovered);
+  return report.applied ? `${page}\n${renderApplied(report.applied, options)}` : page.toString();
+}
+
+export function renderApplied(applied: Applied, options: TextOptions = {}): string {
+  const page = new Page(options);
+  const { sign, tone } = { verified: MARKS.allowed, unverified: MARKS.unknown, failed: MARKS.denied }[applied.state];
+  const [message = '', ...lines] = appliedLines(applied);
+  page.prose(page.paint('bold', message), `${page.paint(tone, sign)} `);
+  for (const line of lines) page.verbatim(`  ${line}`);
   return page.toString();
 }
 

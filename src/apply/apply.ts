@@ -1,0 +1,111 @@
+import { resolve } from 'node:path';
+import { isEqual } from 'es-toolkit';
+import type { Applied, Report } from '../diagnose/report.js';
+import type { Session } from '../diagnose/session.js';
+import type { Settings } from '../inventory/view.js';
+import { kindOf } from '../providers.js';
+import { inertData } from '../text/inert.js';
+import { apiFor, awaitStanding, inspect, reasonOf } from './inspect.js';
+import { newRecord, type RecordedStep, save, standingSteps, type UndoRecord } from './journal.js';
+import type { Plan } from './plan.js';
+import { type Recheck, verify } from './verify.js';
+
+const SECONDS_TO_SHOW = 90;
+const SECONDS_TO_SHOW_AFTER_ERROR = 3;
+
+export interface Application {
+  applied: Applied;
+  /** The playbook's run afterwards, if it came to that. */
+  after?: Report;
+  /** The session that holds the changes. */
+  session: Session;
+}
+
+/**
+ * Makes a plan's changes, then verifies them. `before` is the report that it came from. A failure is a result, not an
+ * error. A session without APIs, such as the demo's, changes its copy in memory.
+ */
+export async function applyPlan(session: Session, plan: Plan, before: Report, recheck: Recheck): Promise<Application> {
+  const steps = plan.steps.map(
+    ({ change, description }): RecordedStep => ({ change, description, before: null, state: 'not-made' }),
+  );
+  const causes = plan.causes.map(({ id }) => id);
+  const record = newRecord({ target: plan.target, settings: pinned(session), causes, steps: [] });
+  const result = (outcome: Pick<Applied, 'state' | 'message'>): Applied =>
+    inertData({
+      ...outcome,
+      causes,
+      steps: steps.map(({ description, state }) => ({ description, state })),
+      undo: standingSteps(record).some(({ change }) => typeof kindOf(change).revert !== 'string')
+        ? record.id
+        : undefined,
+    });
+
+  try {
+    if (session.connect) await write(session, steps, record);
+    else for (const step of steps) step.state = 'made';
+  } catch (error) {
+    return { applied: result({ state: 'failed', message: reasonOf(error) }), session: session.refreshed() };
+  }
+  const changed = session.connect ? session.refreshed() : session.holding(steps.map(({ change }) => change));
+  const { after, ...outcome } = await verify(changed, causes, before, recheck);
+  return { applied: result(outcome), after, session: changed };
+}
+
+async function write(session: Session, steps: RecordedStep[], record: UndoRecord): Promise<void> {
+  const tell = (message: string): void => session.emit({ type: 'progress', message });
+  if (!record.target.account)
+    throw new Error('The account could not be identified, so the change could not be undone safely.');
+  tell('Reading the resources again');
+  record.steps = await stillToMake(session, steps);
+  for (const { change } of record.steps) await kindOf(change).dryRun?.(change, await apiFor(session, change));
+
+  for (const step of record.steps) {
+    session.signal?.throwIfAborted();
+    // If the process dies during the call, the record says so and `undo` looks.
+    step.state = 'unsure';
+    await save(record).catch((error) => {
+      step.state = 'not-made';
+      throw new Error(`The undo record could not be written: ${reasonOf(error)}`);
+    });
+    tell(step.description);
+    await make(session, step);
+    step.state = 'made';
+    await save(record);
+  }
+  tell('Waiting for the change to show');
+  const changes = record.steps.map(({ change }) => change);
+  if (!(await awaitStanding(session, changes, 'made', SECONDS_TO_SHOW))) {
+    throw new Error(`The API accepted the change, but does not show it after ${SECONDS_TO_SHOW} seconds.`);
+  }
+}
+
+async function stillToMake(session: Session, steps: RecordedStep[]): Promise<RecordedStep[]> {
+  const changes = steps.map(({ change }) => change);
+  const [diagnosed, current] = await Promise.all([inspect(session, changes), inspect(session.refreshed(), changes)]);
+  steps.forEach((step, index) => {
+    step.before = current[index]?.part;
+    if (current[index]?.standing === 'made') step.state = 'already-there';
+    else if (current[index]?.standing === 'altered' || !isEqual(step.before, diagnosed[index]?.part)) {
+      throw new Error(`${kindOf(step.change).resource(step.change)} has changed since the diagnosis. Run it again.`);
+    }
+  });
+  return steps.filter(({ state }) => state === 'not-made');
+}
+
+// A call whose answer was lost may have worked all the same.
+async function make(session: Session, { change, before }: RecordedStep): Promise<void> {
+  try {
+    await kindOf(change).apply(change, await apiFor(session, change), before);
+  } catch (error) {
+    if (!(await awaitStanding(session, [change], 'made', SECONDS_TO_SHOW_AFTER_ERROR))) throw error;
+  }
+}
+
+/** The settings that lead back to this very target, whatever the current context and directory are by then. */
+function pinned({ world: { settings }, target }: Session): Settings {
+  const place =
+    target.cloud === 'aws' ? { region: target.location } : { project: target.account, location: target.location };
+  const kubeconfig = settings.kubeconfig && resolve(settings.kubeconfig);
+  return { ...settings, ...place, cluster: target.cluster, context: target.context, kubeconfig };
+}

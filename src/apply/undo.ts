@@ -1,0 +1,78 @@
+import { pickBy } from 'es-toolkit';
+import { openSession, type Session, type SessionOptions } from '../diagnose/session.js';
+import { Unknown } from '../inventory/unknown.js';
+import { kindOf } from '../providers.js';
+import { targetLine } from '../report/phrases.js';
+import { UsageError } from '../text/usage-error.js';
+import { apiFor, awaitStanding, inspect } from './inspect.js';
+import { type RecordedStep, save, standingSteps, type UndoRecord } from './journal.js';
+
+const SECONDS_TO_SHOW = 90;
+const SECONDS_FOR_A_LATE_WRITE = 2;
+
+/** The steps that `undo` would take out, last first. */
+export function undoableSteps(record: UndoRecord): RecordedStep[] {
+  return standingSteps(record)
+    .filter(({ change }) => typeof kindOf(change).revert !== 'string')
+    .reverse();
+}
+
+/** Opens the target in the record, and no other. The options may only say how to log in to it. */
+export async function openRecorded(record: UndoRecord, options: SessionOptions): Promise<Session> {
+  const { profile, networkProfile, kubeconfig, context, signal, onEvent } = options;
+  const needsKubernetes = undoableSteps(record).some(({ change }) => kindOf(change).provider === 'kubernetes');
+  const session = await openSession({
+    ...record.settings,
+    // A context that has since been deleted must not stand in the way of a change in the cloud.
+    ...(!needsKubernetes && { context: undefined, kubeconfig: undefined }),
+    ...pickBy({ profile, networkProfile, kubeconfig, context }, Boolean),
+    signal,
+    onEvent,
+  });
+  const keys = record.target.cluster
+    ? (['cloud', 'account', 'location', 'cluster'] as const)
+    : (['cloud', 'account', 'location'] as const);
+  if (keys.every((key) => session.target[key] === record.target[key])) return session;
+  const { cluster } = session.world;
+  throw new UsageError(
+    `The record is for ${targetLine(record.target)}, but these credentials lead to ${targetLine(session.target)}.${cluster instanceof Unknown ? ` ${cluster.gap.what}` : ''}`,
+    'Log in to that account, or name its profile with --profile.',
+  );
+}
+
+/** Takes out what the record's steps put in. If someone has edited any of it, it throws before it writes. */
+export async function undo(session: Session, record: UndoRecord): Promise<void> {
+  const steps = undoableSteps(record);
+  const seen = await inspect(
+    session,
+    steps.map(({ change }) => change),
+  );
+  for (const [index, step] of steps.entries()) if (seen[index]?.standing === 'altered') throw altered(step);
+
+  for (const step of steps) {
+    await takeOut(session, step);
+    step.state = 'undone';
+    await save(record);
+  }
+}
+
+async function takeOut(session: Session, step: RecordedStep): Promise<void> {
+  const { change, before, description } = step;
+  const { revert } = kindOf(change);
+  await awaitStanding(session, [change], 'made', SECONDS_FOR_A_LATE_WRITE);
+  const [now] = await inspect(session.refreshed(), [change]);
+  if (now?.standing === 'altered') throw altered(step);
+  if (now?.standing !== 'made' || typeof revert === 'string') return;
+
+  session.emit({ type: 'progress', message: `Undoing: ${description}` });
+  await revert(change, await apiFor(session, change), before, now.part);
+  if (!(await awaitStanding(session, [change], 'absent', SECONDS_TO_SHOW))) {
+    throw new Error(`The API accepted the call, but the change is still there after ${SECONDS_TO_SHOW} seconds.`);
+  }
+}
+
+function altered({ change, description }: RecordedStep): Error {
+  return new Error(
+    `Someone has changed ${kindOf(change).resource(change)} since, so this is left for a person: ${description}`,
+  );
+}

@@ -1,0 +1,41 @@
+import type { Applied, Report } from '../diagnose/report.js';
+import type { Session } from '../diagnose/session.js';
+import { reasonOf } from './inspect.js';
+
+/** Runs the diagnosis again on this session. */
+export type Recheck = (session: Session) => Promise<Report>;
+
+export interface Verification extends Pick<Applied, 'state' | 'message'> {
+  after?: Report;
+}
+
+/** Whether the causes are gone. One that is missing only because a read failed is not. */
+export async function verify(
+  session: Session,
+  causes: string[],
+  before: Report,
+  recheck: Recheck,
+): Promise<Verification> {
+  session.emit({ type: 'progress', message: 'Checking again' });
+  let after: Report;
+  try {
+    after = await recheck(session);
+  } catch (error) {
+    return { state: 'unverified', message: `The change is made, but could not be checked. ${reasonOf(error)}` };
+  }
+  const standing = after.causes.find(({ id }) => causes.includes(id));
+  if (standing)
+    return { after, state: 'failed', message: `The change is made, but the cause stands. ${standing.summary}` };
+  const broken = after.causes.find(({ id }) => !before.causes.some((cause) => cause.id === id));
+  if (broken)
+    return { after, state: 'failed', message: `The change is made, and there is a new cause. ${broken.summary}` };
+  const gap = after.unknown.find(({ what }) => !before.unknown.some((known) => known.what === what));
+  if (gap) return { after, state: 'unverified', message: `The change is made, but could not be checked. ${gap.what}` };
+
+  const probed = after.probes?.length && after.probes.every(({ outcome }) => outcome === 'passed');
+  return {
+    after,
+    state: 'verified',
+    message: probed ? 'Verified: the cause is gone, and a probe passed.' : 'Configuration verified: the cause is gone.',
+  };
+}

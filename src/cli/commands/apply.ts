@@ -1,0 +1,36 @@
+import { applyPlan } from '../../apply/apply.js';
+import { planFixes } from '../../apply/plan.js';
+import type { Recheck } from '../../apply/verify.js';
+import type { Applied, Report } from '../../diagnose/report.js';
+import type { Session } from '../../diagnose/session.js';
+import { planLines } from '../../report/applying.js';
+import { renderApplied } from '../../report/text.js';
+import { confirmed } from '../confirm.js';
+import { EXIT, EXIT_FOR } from '../exit-codes.js';
+import type { Flags } from '../flags.js';
+import { printReport, say } from '../terminal.js';
+
+const EXIT_AFTER: Record<Applied['state'], number> = {
+  verified: EXIT.clear,
+  unverified: EXIT.inconclusive,
+  failed: EXIT.fixFailed,
+};
+
+/** Applies a report's proven fixes, and prints it with what came of that. */
+export async function applyAndPrint(session: Session, report: Report, recheck: Recheck, flags: Flags): Promise<number> {
+  const plan = planFixes(session, report, flags.fix);
+  // A person reads the diagnosis before deciding; a script gets one document at the end.
+  const inParts = flags.format === 'text';
+  if (inParts) await printReport(report, flags);
+  say(...plan.leftOut.map((reason) => `Not applying ${reason}`));
+  if (plan.steps.length > 0) say('', ...planLines(plan));
+  if (plan.steps.length === 0 || !(await confirmed('Apply this?', flags))) {
+    if (!inParts) await printReport(report, flags);
+    return EXIT_FOR[report.verdict];
+  }
+
+  const { applied, after } = await applyPlan(session, plan, report, recheck);
+  if (inParts) process.stdout.write(`\n${renderApplied(applied)}`);
+  else await printReport({ ...report, applied }, flags);
+  return applied.state === 'verified' && after?.causes.length ? EXIT.cause : EXIT_AFTER[applied.state];
+}

@@ -1,0 +1,35 @@
+import type { Applied, ReportTarget, StepState } from '../diagnose/report.js';
+import { inert } from '../text/inert.js';
+import { targetLine } from './phrases.js';
+
+const STATES: Record<StepState, string> = {
+  'not-made': 'not made',
+  unsure: 'perhaps made',
+  made: 'made',
+  'already-there': 'was there already',
+  undone: 'undone',
+};
+
+interface PlanSummary {
+  target: ReportTarget;
+  steps: { description: string; effect: string }[];
+  warnings: string[];
+}
+
+/** What a person reads before agreeing to a plan. */
+export function planLines({ target, steps, warnings }: PlanSummary): string[] {
+  return [
+    `In ${targetLine(target)}:`,
+    ...steps.flatMap(({ description, effect }, index) => [`${index + 1}. ${description}`, `   ${effect}`]),
+    ...warnings.map((warning) => `! ${warning}`),
+  ].map(inert);
+}
+
+export function stepLine({ description, state }: Applied['steps'][number]): string {
+  return inert(`[${STATES[state]}] ${description}`);
+}
+
+/** Exactly what stands after applying. */
+export function appliedLines({ message, steps, undo }: Applied): string[] {
+  return [message, ...steps.map(stepLine), ...(undo ? [`To take it out again: netdoctor undo ${undo}`] : [])];
+}

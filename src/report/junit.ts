@@ -1,0 +1,41 @@
+import { XMLBuilder } from 'fast-xml-parser';
+import type { Cause, Report } from '../diagnose/report.js';
+import { targetLine, verdictLine } from './phrases.js';
+
+/** A cause is a failure and a hypothesis that is ruled out a pass. An unknown is an error, so that CI shows no all-clear. */
+export function renderJunit(report: Report): string {
+  const testCase = (name: string, result: object = {}): object => ({
+    '@classname': `netdoctor.${report.playbook}`,
+    '@name': name,
+    ...result,
+  });
+  const failures = report.causes.map((cause) =>
+    testCase(cause.id, { failure: { '@type': cause.code, '@message': cause.summary, '#text': detailsOf(cause) } }),
+  );
+  const doubts = [...report.unknown];
+  if (report.verdict === 'inconclusive' && doubts.length === 0)
+    doubts.push({ what: verdictLine(report), settle: report.observed.join('\n'), checks: [] });
+  const errors = doubts.map(({ what, settle, checks }) =>
+    testCase(checks[0] ?? report.title, { error: { '@type': 'unknown', '@message': what, '#text': settle } }),
+  );
+  const cases = [...failures, ...errors, ...report.ruledOut.map(({ title }) => testCase(`Ruled out: ${title}`))];
+  const counts = { '@tests': cases.length, '@failures': failures.length, '@errors': errors.length };
+
+  return new XMLBuilder({
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    format: true,
+    suppressEmptyNode: true,
+    suppressBooleanAttributes: false,
+  }).build({
+    '?xml': { '@version': '1.0', '@encoding': 'UTF-8' },
+    testsuites: {
+      ...counts,
+      testsuite: { '@name': targetLine(report.target), '@timestamp': report.time, ...counts, testcase: cases },
+    },
+  });
+}
+
+function detailsOf({ evidence, fix }: Cause): string {
+  return [...evidence, ...fix.advice, ...Object.values(fix.formats).slice(0, 1)].join('\n');
+}

@@ -1,0 +1,149 @@
+import type { List, ListItem, Paragraph, PhrasingContent, RootContent, Table } from 'mdast';
+import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
+import { toMarkdown } from 'mdast-util-to-markdown';
+import type { Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
+import { appliedLines } from './applying.js';
+import {
+  cellOf,
+  fixHeading,
+  hasFix,
+  labelOf,
+  ownerLine,
+  pathShowing,
+  probeLine,
+  tableOf,
+  targetLine,
+  verdictLine,
+} from './phrases.js';
+import { MARKS } from './style.js';
+
+const LANGUAGES: Record<string, string> = {
+  cli: 'sh',
+  kubectl: 'sh',
+  terraform: 'hcl',
+  'terraform-module': 'hcl',
+  manifest: 'yaml',
+};
+
+/** A report that is ready for a ticket. It is built as a tree, so names from the cloud cannot become markup. */
+export function renderMarkdown(report: Report): string {
+  const inputs = Object.entries(report.inputs).map(([name, value]) => `Input ${name}: ${value}`);
+  const children: RootContent[] = [
+    heading(1, report.title),
+    list([
+      `Verdict: ${verdictLine(report)}`,
+      `Target: ${targetLine(report.target)}`,
+      `Time: ${report.time}`,
+      `Playbook: ${report.playbook}`,
+      ...inputs,
+    ]),
+    ...report.causes.flatMap((cause, index) => causeOf(cause, index, report)),
+    ...(report.playbook === 'trace' && report.causes.length === 0 ? report.paths.flatMap(pathOf) : []),
+    ...Object.entries(report.answers).flatMap(([name, answer]) => [heading(2, labelOf(name)), answerOf(answer)]),
+    ...report.notes.map(paragraph),
+    ...section('Probes', report.probes?.map(probeLine) ?? []),
+    ...section('Applied', report.applied ? appliedLines(report.applied) : []),
+    ...section('Failures that the APIs show', report.observed),
+    ...section(
+      'Unknown',
+      report.unknown.map(({ what, settle }) => `${what} ${settle}`),
+    ),
+    ...section(
+      'Where to look next',
+      report.otherwise.map(({ suspect, check }) => [paragraph(suspect), code(check, 'sh')]),
+    ),
+    ...section(
+      'Ruled out',
+      report.ruledOut.map(({ title, reason }) => `${title}. ${reason}`),
+    ),
+    ...section('Not covered', report.notCovered),
+  ];
+  // Ticket systems also strike text through, which CommonMark does not.
+  const unsafe = [{ character: '~', inConstruct: 'phrasing' as const }];
+  return toMarkdown(
+    { type: 'root', children },
+    { bullet: '-', fences: true, unsafe, extensions: [gfmTableToMarkdown()] },
+  );
+}
+
+function causeOf(cause: Cause, index: number, report: Report): RootContent[] {
+  const path = pathShowing(cause, report);
+  const facts = [
+    `Id: ${cause.id}`,
+    `Explains: ${cause.symptoms.join(', ')}`,
+    ...(cause.causedBy ? [`Follows from: ${cause.causedBy}`] : []),
+  ];
+  return [
+    heading(2, `Cause ${index + 1}: ${cause.code}`),
+    paragraph(cause.summary),
+    list(facts),
+    ...(path ? pathOf(path) : []),
+    ...section('Evidence', cause.evidence, 3),
+    ...(hasFix(cause.fix) ? fixOf(cause.fix) : []),
+  ];
+}
+
+function pathOf({ from, to, protocol, port, hops }: ReportPath): RootContent[] {
+  const rows = hops.map(({ name, status, detail }) => [name, `${MARKS[status].sign} ${status}`, detail]);
+  return [
+    heading(3, `Path from ${from} to ${to}, ${protocol}/${port}`),
+    table([['Hop', 'Result', 'Decided by'], ...rows]),
+  ];
+}
+
+function fixOf(fix: Fix): RootContent[] {
+  return [
+    heading(3, fixHeading(fix)),
+    ...[...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat().map(paragraph),
+    ...Object.entries(fix.formats).flatMap(([name, text]) => [heading(4, name), code(text, LANGUAGES[name])]),
+  ];
+}
+
+function answerOf(answer: unknown): RootContent {
+  const rows = tableOf(answer);
+  if (rows) return table(rows);
+  return Array.isArray(answer) ? list(answer.map(cellOf)) : paragraph(cellOf(answer));
+}
+
+type Item = string | ListItem['children'];
+
+function section(title: string, items: Item[], depth: 2 | 3 = 2): RootContent[] {
+  return items.length > 0 ? [heading(depth, title), list(items)] : [];
+}
+
+function heading(depth: 1 | 2 | 3 | 4, title: string): RootContent {
+  return { type: 'heading', depth, children: words(title) };
+}
+
+function paragraph(text: string): Paragraph {
+  return { type: 'paragraph', children: words(text) };
+}
+
+function list(items: Item[]): List {
+  const children = items.map(
+    (item): ListItem => ({
+      type: 'listItem',
+      spread: false,
+      children: typeof item === 'string' ? [paragraph(item)] : item,
+    }),
+  );
+  return { type: 'list', spread: false, children };
+}
+
+function table(rows: string[][]): Table {
+  return {
+    type: 'table',
+    children: rows.map((row) => ({
+      type: 'tableRow',
+      children: row.map((cell) => ({ type: 'tableCell', children: words(cell) })),
+    })),
+  };
+}
+
+function code(value: string, lang?: string): ListItem['children'][number] {
+  return { type: 'code', lang, value };
+}
+
+function words(text: string): PhrasingContent[] {
+  return [{ type: 'text', value: text.replaceAll('\n', ' ') }];
+}
