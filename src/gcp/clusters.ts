@@ -1,3 +1,60 @@
-import type { CloudProvider } from '../facts/provider.js';
+import { uniq } from 'es-toolkit';
+import type { Inventory, Listing } from '../inventory/inventory.js';
+import type { Gap } from '../inventory/unknown.js';
+import { type Cluster, clusterOf, derived, type Settings, type View } from '../inventory/view.js';
+import { type AuthorizedNetworks, type GkeCluster, gkeClusters, networkOf } from './kinds/clusters.js';
+import { projectOf } from './links.js';
 
-export const findClusters: CloudProvider['clusters'] = () => ({ clusters: [], gaps: [] });
+/** The ways in to a control plane, from the current fields or else the older ones. */
+export interface ControlPlaneAccess {
+  /** Each is set only while it is switched on. */
+  publicEndpoint?: string;
+  privateEndpoint?: string;
+  dnsEndpoint?: string;
+  globalAccess: boolean;
+  authorized: AuthorizedNetworks;
+}
+
+export function findClusters(inventory: Inventory, settings: Settings): { clusters: Cluster[]; gaps: Gap[] } {
+  const { items, gap } = inventory.listing(gkeClusters);
+  const { project, location, cluster } = settings;
+  // Reading one cluster may be allowed where listing them is not.
+  const canAsk = gap && project && location && cluster && !items.some(({ name }) => name === cluster);
+  const named: Listing<GkeCluster> = canAsk
+    ? inventory.listing(gkeClusters, `projects/${project}/locations/${location}/clusters/${cluster}`)
+    : { items: [] };
+  return { clusters: [...items, ...named.items].map(summaryOf), gaps: gap ? [gap] : [] };
+}
+
+/** The chosen cluster as GKE describes it. */
+export const gkeOf = derived((view: View): GkeCluster => {
+  const { account, location, name } = clusterOf(view);
+  const path = `projects/${account}/locations/${location}/clusters/${name}`;
+  const listed = view.inventory.listing(gkeClusters).items.find((cluster) => gkeClusters.id(cluster) === path);
+  return listed ?? view.inventory.get(gkeClusters, path, path);
+});
+
+export function accessOf(cluster: GkeCluster): ControlPlaneAccess {
+  const { ipEndpointsConfig: current, dnsEndpointConfig: dns } = cluster.controlPlaneEndpointsConfig ?? {};
+  const old = cluster.privateClusterConfig;
+  const hasAddresses = current?.enabled !== false;
+  // The older field has the opposite meaning.
+  const isPublic = hasAddresses && (current?.enablePublicEndpoint ?? !old?.enablePrivateEndpoint);
+  return {
+    publicEndpoint: isPublic ? (current?.publicEndpoint ?? old?.publicEndpoint ?? cluster.endpoint) : undefined,
+    privateEndpoint: hasAddresses ? (current?.privateEndpoint ?? old?.privateEndpoint) : undefined,
+    dnsEndpoint: dns?.allowExternalTraffic ? dns.endpoint : undefined,
+    globalAccess: current?.globalAccess ?? old?.masterGlobalAccessConfig?.enabled ?? false,
+    authorized: current?.authorizedNetworksConfig ?? cluster.masterAuthorizedNetworksConfig ?? {},
+  };
+}
+
+function summaryOf(cluster: GkeCluster): Cluster {
+  const { name, location, selfLink, endpoint, privateClusterConfig: old } = cluster;
+  const { ipEndpointsConfig: current, dnsEndpointConfig: dns } = cluster.controlPlaneEndpointsConfig ?? {};
+  // Also those that are switched off: a kubeconfig that still dials one is what needs diagnosing.
+  const addresses = [current, old].flatMap((config) => [config?.publicEndpoint, config?.privateEndpoint]);
+  const servers = uniq([endpoint, ...addresses, dns?.endpoint].flatMap((server) => server || []));
+  const account = projectOf(selfLink);
+  return { cloud: 'gcp', flavour: 'gke', name, account, location, network: networkOf(cluster), servers };
+}

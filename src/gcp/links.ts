@@ -15,3 +15,13 @@ export function projectOf(link: string | null | undefined): string {
 export function regionOf(location: string): string {
   return nameOf(location).replace(/-[a-z]$/, '');
 }
+
+/** Where a resource or a listing lives: `projects/P/global`, `projects/P/regions/R`, `projects/P/zones/Z` or `projects/P`. */
+export function placeOf(link: string | null | undefined): string {
+  return /^projects\/[^/]+(\/global|\/(regions|zones)\/[^/]+)?/.exec(pathOf(link))?.[0] ?? '';
+}
+
+/** A path as Compute writes it, in replies and in filters. */
+export function linkTo(path: string): string {
+  return `https://www.googleapis.com/compute/v1/${path}`;
+}

@@ -1,0 +1,122 @@
+import { fields } from '../../inventory/fields.js';
+import { linkTo, nameOf, pathOf } from '../links.js';
+import { computeKind, type GcpKind, gcloud, locationFlags, type Resource } from './define.js';
+
+export interface ForwardingRule extends Resource {
+  IPAddress?: string;
+  IPProtocol?: string;
+  portRange?: string;
+  ports?: string[];
+  allPorts?: boolean;
+  allowGlobalAccess?: boolean;
+  loadBalancingScheme?: string;
+  network?: string;
+  subnetwork?: string;
+  target?: string;
+  backendService?: string;
+}
+
+export interface BackendService extends Resource {
+  protocol?: string;
+  port?: number;
+  portName?: string;
+  loadBalancingScheme?: string;
+  healthChecks?: string[];
+  backends?: { group: string }[];
+}
+
+export interface Probe {
+  port?: number;
+  portName?: string;
+  portSpecification?: string;
+  requestPath?: string;
+}
+
+export type HealthCheck = Resource & { type?: string } & {
+  [K in `${'http' | 'https' | 'http2' | 'tcp' | 'ssl' | 'grpc'}HealthCheck`]?: Probe;
+};
+
+export interface EndpointGroup extends Resource {
+  networkEndpointType?: string;
+  network?: string;
+  subnetwork?: string;
+  size?: number;
+}
+
+export interface BackendHealth {
+  healthState?: string;
+  instance?: string;
+  ipAddress?: string;
+  port?: number;
+}
+
+export const forwardingRules = computeKind<ForwardingRule>('forwardingRules', {
+  type: 'forwardingRule',
+  noun: 'forwarding rules',
+  gcloud: 'forwarding-rules',
+  permissions: ['compute.forwardingRules.list', 'compute.globalForwardingRules.list'],
+  fields: fields(`description IPAddress IPProtocol portRange ports allPorts allowGlobalAccess loadBalancingScheme
+    network subnetwork target backendService`),
+});
+
+export const backendServices = computeKind<BackendService>('backendServices', {
+  type: 'backendService',
+  noun: 'backend services',
+  gcloud: 'backend-services',
+  permissions: ['compute.backendServices.list', 'compute.regionBackendServices.list'],
+  fields: fields('description protocol port portName loadBalancingScheme healthChecks', { backends: fields('group') }),
+});
+
+const PROBE = fields('port portName portSpecification requestPath');
+
+export const healthChecks = computeKind<HealthCheck>('healthChecks', {
+  type: 'healthCheck',
+  noun: 'health checks',
+  gcloud: 'health-checks',
+  permissions: ['compute.healthChecks.list', 'compute.regionHealthChecks.list'],
+  fields: fields(
+    'type',
+    Object.fromEntries(['http', 'https', 'http2', 'tcp', 'ssl', 'grpc'].map((type) => [`${type}HealthCheck`, PROBE])),
+  ),
+});
+
+export const endpointGroups = computeKind<EndpointGroup>('networkEndpointGroups', {
+  type: 'networkEndpointGroup',
+  noun: 'network endpoint groups',
+  gcloud: 'network-endpoint-groups',
+  permissions: ['compute.networkEndpointGroups.list'],
+  fields: fields('description networkEndpointType network subnetwork size'),
+});
+
+const OF_GROUP = '/groups/';
+
+/** Read by `healthScope(service, group)`. A stored reply that names no group answers for all of its service's. */
+export const backendHealth: GcpKind<BackendHealth> = {
+  provider: 'gcp',
+  name: 'gcp.backendHealth',
+  noun: 'health of the backends',
+  permissions: ['compute.backendServices.get', 'compute.regionBackendServices.get'],
+  fields: fields('healthState instance ipAddress port'),
+  id: ({ instance, ipAddress, port }) => `${instance} ${ipAddress} ${port}`,
+  subjects: (inventory) => inventory.listing(backendServices).items.map(backendServices.id),
+  recognise(reply) {
+    // gcloud wraps each group's reply as `{backend, status}`.
+    const { kind, healthStatus: items = [] } = reply.backend ? (reply.status ?? {}) : reply;
+    if (kind !== 'compute#backendServiceGroupHealth') return [];
+    const [service, group] = [pathOf(reply.backendService), reply.group ?? reply.backend];
+    return [{ items, scope: service && group ? healthScope(service, group) : service || undefined }];
+  },
+  async *fetch(api, scope = '') {
+    const [service, group = ''] = scope.split(OF_GROUP);
+    const reply = await api.call('compute', `${service}/getHealth`, { method: 'POST', body: { group: linkTo(group) } });
+    yield reply.healthStatus ?? [];
+  },
+  command(scope) {
+    const service = scope?.split(OF_GROUP)[0];
+    return gcloud(service, 'backend-services', 'get-health', nameOf(service), locationFlags(service)[0] ?? '--global');
+  },
+};
+
+export function healthScope(service: string, group: string): string {
+  return `${pathOf(service)}${OF_GROUP}${pathOf(group)}`;
+}

@@ -1,0 +1,107 @@
+import { groupBy } from 'es-toolkit';
+import { type Fields, fields } from '../../inventory/fields.js';
+import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
+import type { GcpApi } from '../api.js';
+import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
+
+export type GcpKind<T> = Kind<T, GcpApi>;
+
+export interface Resource {
+  name: string;
+  selfLink: string;
+  description?: string;
+}
+
+interface Row {
+  /** As in the resource's `kind`, after `compute#`. */
+  type: string;
+  noun: string;
+  /** The words after `gcloud compute`. */
+  gcloud: string;
+  permissions: string[];
+  fields: Record<string, Fields>;
+  /** It has no regional or zonal form, and so no aggregated list. */
+  global?: boolean;
+  /** Its scope is a network's path. */
+  byNetwork?: boolean;
+}
+
+/**
+ * A collection of the Compute API. A scope is a path: `projects/P` for all locations, `projects/P/global`,
+ * `projects/P/regions/R`, `projects/P/zones/Z`, or that of one resource.
+ */
+export function computeKind<T extends Resource>(collection: string, row: Row): GcpKind<T> {
+  const scopeOf = (item: Reply): string => pathOf(row.byNetwork ? item.network : item.selfLink);
+  const isOne = (scope: Scope): boolean => !row.byNetwork && scope !== undefined && scope !== placeOf(scope);
+  const widen = (place: string): string => (row.global ? `projects/${projectOf(place)}` : place);
+  const itemsOf = ({ items = [] }: Reply): T[] =>
+    Array.isArray(items) ? items : Object.values<Reply>(items).flatMap((scoped) => scoped[collection] ?? []);
+
+  return {
+    provider: 'gcp',
+    name: `gcp.${collection}`,
+    noun: row.noun,
+    permissions: row.permissions,
+    fields: fields('name selfLink', row.fields),
+    id: (item) => pathOf(item.selfLink),
+    scopesOf: (item) => [scopeOf(item)],
+    recognise(reply): Page<T>[] {
+      const type = `compute#${row.type}`;
+      if (reply.kind === type) return [{ items: [reply as T], scope: scopeOf(reply), partial: row.byNetwork }];
+      const isList = reply.kind === `${type}List` || reply.kind === `${type}AggregatedList`;
+      if (!isList && (reply.kind || reply.items?.[0]?.kind !== type)) return [];
+      const items = itemsOf(reply);
+      const partial = Boolean(reply.nextPageToken) || unreachedIn(reply).length > 0;
+      const place = placeOf(reply.selfLink ?? reply.id);
+      if (place || items.length === 0) return [{ items, partial, scope: place ? widen(place) : undefined }];
+      // gcloud's array does not say what was asked for, so it answers only for the places that it shows.
+      const byPlace = groupBy(items, (item) => widen(placeOf(item.selfLink)));
+      return Object.entries(byPlace).map(([scope, own]) => ({ items: own, scope, partial }));
+    },
+    async *fetch(api, scope = `projects/${api.project}`) {
+      if (isOne(scope)) return yield [(await api.call('compute', scope)) as T];
+      const isProject = scope.split('/').length === 2;
+      const aggregated = isProject && !row.global;
+      const place = isProject ? `${scope}/${aggregated ? 'aggregated' : 'global'}` : placeOf(scope);
+      const filter = row.byNetwork && scope !== placeOf(scope) ? `network="${linkTo(scope)}"` : undefined;
+      const query = { filter, returnPartialSuccess: aggregated ? 'true' : undefined };
+      const unreached: string[] = [];
+      let pageToken: string | undefined;
+      do {
+        const reply = await api.call('compute', `${place}/${collection}`, { query: { ...query, pageToken } });
+        yield itemsOf(reply);
+        unreached.push(...unreachedIn(reply));
+        pageToken = reply.nextPageToken;
+      } while (pageToken);
+      if (unreached.length > 0) throw new Error(`Google Cloud could not reach ${unreached.join(', ')}.`);
+    },
+    command(scope) {
+      const words = row.gcloud.split(' ');
+      if (isOne(scope)) return gcloud(scope, ...words, 'describe', nameOf(scope), ...locationFlags(scope));
+      const [, , level, location] = placeOf(scope).split('/');
+      // Not every `list` has --regions or --zones, but all have --filter.
+      const filter = location ? [`--filter=selfLink~/${level}/${location}/`] : [];
+      return gcloud(scope, ...words, 'list', ...filter);
+    },
+  };
+}
+
+/** A `gcloud compute` command that prints JSON, in the project of this scope. */
+export function gcloud(scope: Scope, ...words: string[]): string[] {
+  return ['gcloud', 'compute', ...words, ...projectFlags(scope), '--format=json'];
+}
+
+export function projectFlags(scope: Scope): string[] {
+  return scope ? [`--project=${projectOf(scope)}`] : [];
+}
+
+/** `--region` or `--zone` for a resource's path; nothing for a global one. */
+export function locationFlags(path: Scope): string[] {
+  const [, , level, location] = placeOf(path).split('/');
+  return location ? [`--${level === 'zones' ? 'zone' : 'region'}=${location}`] : [];
+}
+
+function unreachedIn({ unreachables = [], items = [] }: Reply): string[] {
+  const warned = Object.entries<Reply>(items).filter(([, scoped]) => scoped?.warning?.code === 'UNREACHABLE');
+  return [...unreachables, ...warned.map(([place]) => place)];
+}

@@ -1,0 +1,153 @@
+import { fields } from '../../inventory/fields.js';
+import type { Inventory } from '../../inventory/inventory.js';
+import type { Reply } from '../../inventory/kind.js';
+import { linkTo, nameOf, pathOf, placeOf, projectOf, regionOf } from '../links.js';
+import { gkeClusters, networkOf } from './clusters.js';
+import { computeKind, type GcpKind, gcloud, locationFlags, type Resource } from './define.js';
+import { networks } from './network.js';
+
+export interface Firewall extends Resource {
+  network: string;
+  direction?: string;
+  priority?: number;
+  disabled?: boolean;
+  allowed?: { IPProtocol: string; ports?: string[] }[];
+  denied?: { IPProtocol: string; ports?: string[] }[];
+  sourceRanges?: string[];
+  sourceTags?: string[];
+  sourceServiceAccounts?: string[];
+  destinationRanges?: string[];
+  targetTags?: string[];
+  targetServiceAccounts?: string[];
+}
+
+export interface Policy {
+  name: string;
+  shortName?: string;
+  type?: string;
+  priority?: number;
+  rules?: PolicyRule[];
+}
+
+export interface SecureTag {
+  name: string;
+  state?: string;
+}
+
+export interface PolicyRule {
+  action: string;
+  direction?: string;
+  priority?: number;
+  disabled?: boolean;
+  match?: PolicyMatch;
+  targetType?: string;
+  targetResources?: string[];
+  targetServiceAccounts?: string[];
+  targetSecureTags?: SecureTag[];
+}
+
+type Listed = 'IpRanges' | 'Fqdns' | 'RegionCodes' | 'ThreatIntelligences' | 'AddressGroups';
+
+export type PolicyMatch = { [K in `${'src' | 'dest'}${Listed}` | 'srcNetworks']?: string[] } & {
+  [K in `${'src' | 'dest'}Network${'Type' | 'Context' | 'Scope'}`]?: string;
+} & { srcSecureTags?: SecureTag[]; layer4Configs?: { ipProtocol: string; ports?: string[] }[] };
+
+export interface EffectiveFirewalls {
+  firewalls?: Firewall[];
+  /** The API's spelling. */
+  firewallPolicys?: Policy[];
+}
+
+const RULE = fields(`name selfLink description network direction priority disabled allowed denied sourceRanges
+  sourceTags sourceServiceAccounts destinationRanges targetTags targetServiceAccounts`);
+
+const EFFECTIVE = {
+  provider: 'gcp',
+  fields: {
+    firewalls: RULE,
+    firewallPolicys: fields('name shortName type priority', {
+      rules: fields(`action direction priority disabled match targetType targetResources targetServiceAccounts
+        targetSecureTags`),
+    }),
+  },
+  id: () => 'effective',
+} as const;
+
+/** The VPC rules alone, by network: what is left when policies may not be read. */
+export const firewallRules = computeKind<Firewall>('firewalls', {
+  type: 'firewall',
+  noun: 'firewall rules',
+  gcloud: 'firewall-rules',
+  permissions: ['compute.firewalls.list'],
+  global: true,
+  byNetwork: true,
+  fields: RULE,
+});
+
+/** One item for a network's path: its VPC rules, and every policy but the regional ones. */
+export const globalFirewalls: GcpKind<EffectiveFirewalls> = {
+  ...EFFECTIVE,
+  name: 'gcp.effectiveFirewalls',
+  noun: 'effective firewalls',
+  permissions: ['compute.networks.getEffectiveFirewalls'],
+  subjects: knownNetworks,
+  recognise: (reply) => (isEffective(reply) && !reply.region ? [{ items: [reply], scope: networkIn(reply) }] : []),
+  async *fetch(api, network) {
+    yield [await api.call('compute', `${network}/getEffectiveFirewalls`)];
+  },
+  command: (network) => gcloud(network, 'networks', 'get-effective-firewalls', nameOf(network)),
+};
+
+/** One item for `inRegion(network, region)`: all that `globalFirewalls` has, and that region's policies. */
+export const regionalFirewalls: GcpKind<EffectiveFirewalls> = {
+  ...EFFECTIVE,
+  name: 'gcp.regionEffectiveFirewalls',
+  noun: 'effective firewalls, regional policies included',
+  permissions: ['compute.networks.getRegionEffectiveFirewalls'],
+  subjects: (inventory) => [
+    ...new Set(inventory.listing(gkeClusters).items.map((gke) => inRegion(networkOf(gke), regionOf(gke.location)))),
+  ],
+  recognise(reply) {
+    if (!isEffective(reply) || !reply.region) return [];
+    const network = networkIn(reply);
+    return [{ items: [reply], scope: network && inRegion(network, nameOf(reply.region)) }];
+  },
+  async *fetch(api, scope) {
+    const query = { network: linkTo(networkAt(scope)) };
+    yield [await api.call('compute', `${placeOf(scope)}/firewallPolicies/getEffectiveFirewalls`, { query })];
+  },
+  command: (scope) =>
+    gcloud(
+      scope,
+      'network-firewall-policies',
+      'get-effective-firewalls',
+      `--network=${nameOf(scope)}`,
+      ...locationFlags(scope),
+    ),
+};
+
+/** The scope of a network's part in one region. */
+export function inRegion(network: string, region: string): string {
+  return `projects/${projectOf(network)}/regions/${region}/networks/${nameOf(network)}`;
+}
+
+/** The network of a scope that `inRegion` made, or of a network's own path. */
+export function networkAt(scope: string | undefined): string {
+  return `projects/${projectOf(scope)}/global/networks/${nameOf(scope)}`;
+}
+
+// The reply has no `kind`, and leaves out its lists when they are empty.
+function isEffective(reply: Reply): boolean {
+  const keys = Object.keys(reply);
+  const isEmpty = keys.includes('network') && keys.every((key) => key === 'network' || key === 'region');
+  return isEmpty || Array.isArray(reply.firewalls) || Array.isArray(reply.firewallPolicys);
+}
+
+function networkIn({ network, firewalls }: Reply): string | undefined {
+  return pathOf(network) || pathOf(firewalls?.[0]?.network) || undefined;
+}
+
+function knownNetworks(inventory: Inventory): string[] {
+  const ofClusters = inventory.listing(gkeClusters).items.map(networkOf);
+  return [...new Set([...ofClusters, ...inventory.listing(networks).items.map(networks.id)])];
+}
