@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../text/words.js';
-import { runPlaybook, runScan } from './commands/diagnose.js';
 import { start } from './commands/start.js';
 import { FLAG_GROUPS, type Flags } from './flags.js';
 
@@ -37,7 +36,7 @@ async function exitWith(status: Promise<number>): Promise<void> {
 program
   .command('scan')
   .description('run every playbook that needs no input')
-  .action(() => exitWith(runScan(flags())));
+  .action(async () => exitWith((await import('./commands/diagnose.js')).runScan(flags())));
 
 program
   .command('trace')
@@ -46,9 +45,10 @@ program
   .argument('<to>', 'the same, or service/NS/NAME')
   .requiredOption('--port <number>', 'the port that is dialled')
   .option('--protocol <name>', 'tcp, udp or sctp', 'tcp')
-  .action((from, to, options) =>
-    exitWith(runPlaybook({ playbook: 'trace', inputs: { from, to, ...options } }, flags())),
-  );
+  .action(async (from, to, options) => {
+    const { runPlaybook } = await import('./commands/diagnose.js');
+    await exitWith(runPlaybook({ playbook: 'trace', inputs: { from, to, ...options } }, flags()));
+  });
 
 program
   .command('undo')

@@ -1,5 +1,5 @@
 import type { Report } from '../diagnose/report.js';
-import type { TextOptions } from './text.js';
+import type { TextOptions } from './page.js';
 
 type Render = (report: Report, options: TextOptions) => string;
 

@@ -1,7 +1,7 @@
 import { markdownTable } from 'markdown-table';
-import wrapAnsi from 'wrap-ansi';
 import type { Applied, Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
 import { appliedLines } from './applying.js';
+import { Page, type TextOptions } from './page.js';
 import {
   cellOf,
   fixHeading,
@@ -13,13 +13,7 @@ import {
   tableOf,
   verdictLine,
 } from './phrases.js';
-import { MARKS, type Paint, painter, VERDICT_MARKS } from './style.js';
-
-export interface TextOptions {
-  colour?: boolean;
-  /** Prose is wrapped to this many columns. Commands never are, so that they copy cleanly. */
-  width?: number;
-}
+import { MARKS, VERDICT_MARKS } from './style.js';
 
 const MOST_OPEN_PATHS = 3;
 
@@ -33,7 +27,17 @@ export function renderText(report: Report, options: TextOptions = {}): string {
     if (report.paths.length <= MOST_OPEN_PATHS || report.playbook === 'trace')
       for (const path of report.paths) writePath(page, path);
   }
-  for (const cause of report.causes) writeCause(page, cause, report);
+  for (const cause of report.causes) {
+    writeCause(page, cause, report);
+    page.list('Evidence', cause.evidence);
+    if (hasFix(cause.fix)) writeFix(page, cause.fix);
+  }
+  writeRemarks(page, report);
+  return report.applied ? `${page}\n${renderApplied(report.applied, options)}` : page.toString();
+}
+
+/** All that follows the causes. */
+export function writeRemarks(page: Page, report: Report): void {
   for (const [name, answer] of Object.entries(report.answers)) writeAnswer(page, name, answer);
   for (const note of report.notes) page.gap().prose(note, '  ');
   page.list('Probes', report.probes?.map(probeLine) ?? []);
@@ -51,7 +55,6 @@ export function renderText(report: Report, options: TextOptions = {}): string {
   );
   page.list('Ruled out', report.playbook === 'scan' ? [] : ruledOut);
   page.list('Not covered', report.notCovered);
-  return report.applied ? `${page}\n${renderApplied(report.applied, options)}` : page.toString();
 }
 
 export function renderApplied(applied: Applied, options: TextOptions = {}): string {
@@ -63,7 +66,8 @@ export function renderApplied(applied: Applied, options: TextOptions = {}): stri
   return page.toString();
 }
 
-function writeCause(page: Page, cause: Cause, report: Report): void {
+/** Its sentence and its path. */
+export function writeCause(page: Page, cause: Cause, report: Report): void {
   page.gap().prose(page.paint('bold', cause.summary), `${page.paint('red', MARKS.found.sign)} `);
   const origin = [
     cause.causedBy && `follows from ${cause.causedBy}`,
@@ -72,8 +76,6 @@ function writeCause(page: Page, cause: Cause, report: Report): void {
   page.prose(page.paint('dim', [cause.id, ...origin].filter(Boolean).join('; ')), '  ');
   const path = pathShowing(cause, report);
   if (path) writePath(page, path);
-  page.list('Evidence', cause.evidence);
-  if (hasFix(cause.fix)) writeFix(page, cause.fix);
 }
 
 function writePath(page: Page, { from, to, protocol, port, hops }: ReportPath): void {
@@ -102,50 +104,4 @@ function writeAnswer(page: Page, name: string, answer: unknown): void {
     page.gap().verbatim(markdownTable(table, { delimiterStart: false, delimiterEnd: false }).replace(/^/gm, '  '));
   else if (Array.isArray(answer)) page.list(labelOf(name), answer.map(cellOf));
   else page.gap().prose(`${page.paint('bold', `${labelOf(name)}:`)} ${cellOf(answer)}`, '  ');
-}
-
-class Page {
-  readonly paint: Paint;
-  readonly #width: number;
-  readonly #lines: string[] = [];
-
-  constructor({ colour = false, width = Infinity }: TextOptions) {
-    this.paint = painter(colour);
-    this.#width = width;
-  }
-
-  gap(): this {
-    return this.#lines.length > 0 ? this.verbatim('') : this;
-  }
-
-  verbatim(text: string): this {
-    this.#lines.push(text);
-    return this;
-  }
-
-  prose(
-    text: string,
-    lead: string,
-    hang = lead.endsWith('- ') ? ' '.repeat(lead.length) : lead.trim() ? '  ' : lead,
-  ): this {
-    const room = Math.max(20, this.#width - hang.length);
-    const wrapped = text.length > room ? wrapAnsi(text, room) : text;
-    return this.verbatim(lead + wrapped.replaceAll('\n', `\n${hang}`));
-  }
-
-  list(heading: string, items: string[]): void {
-    if (items.length > 0) this.gap().prose(this.paint('bold', heading), '  ');
-    for (const item of items) this.prose(item, '    - ');
-  }
-
-  /** Each a sentence, and under it a line that holds a command. */
-  pairs(heading: string, items: [string, string][]): void {
-    if (items.length > 0) this.gap().prose(this.paint('bold', heading), '  ');
-    for (const [sentence, command] of items)
-      this.prose(sentence, '    - ').verbatim(`      ${this.paint('cyan', command)}`);
-  }
-
-  toString(): string {
-    return `${this.#lines.join('\n')}\n`;
-  }
 }
