@@ -13,6 +13,8 @@ export interface Settings {
   networkProfile?: string;
   project?: string;
   location?: string;
+  /** The Google login that the context's plugin names: a gcloud account, or `application-default`. */
+  login?: string;
 }
 
 /** A cluster as its cloud knows it. */

@@ -1,0 +1,101 @@
+import { isPlainObject, pickBy } from 'es-toolkit';
+import { gaxios } from 'google-auth-library';
+import pLimit from 'p-limit';
+import pRetry from 'p-retry';
+import type { Reply } from '../../inventory/kind.js';
+import { type Gap, Unknown } from '../../inventory/unknown.js';
+import { messageOf } from '../../text/usage-error.js';
+import { type GcpApi, type GcpRequest, Refusal, type Service } from '../api.js';
+import type { Login } from './login.js';
+import { API_NAMES, isPassing, refusalOf } from './refusal.js';
+import { within } from './within.js';
+
+const MOST_AT_ONCE = 16;
+
+/** In milliseconds: for one attempt, for a call with all its attempts, and before the first retry. */
+export interface Patience {
+  attempt: number;
+  call: number;
+  backoff: number;
+}
+
+interface Connection {
+  roots: Record<Service, string>;
+  headers: Record<string, string>;
+  login: Login;
+  signal?: AbortSignal;
+  patience: Patience;
+}
+
+/** Requests with a cap on how many run at once, retries, one refresh of a refused token, and a deadline. */
+export function caller(connection: Connection): GcpApi['call'] {
+  const { roots, login, signal, patience } = connection;
+  const limit = pLimit(MOST_AT_ONCE);
+  // By the refused token, so that the calls that shared it share one refresh.
+  const refreshes = new Map<string | undefined, Promise<void>>();
+
+  return (service, path, request = {}) => {
+    const attempt = async (cancel: AbortSignal, mayRefresh = true): Promise<Reply> => {
+      const headers = await login.headers();
+      try {
+        return await send(connection, { service, path, ...request }, headers, cancel);
+      } catch (error) {
+        if (!(error instanceof Refusal && error.status === 401 && mayRefresh && login.refresh)) throw error;
+        if (!refreshes.has(headers.authorization)) refreshes.set(headers.authorization, login.refresh(cancel));
+        await refreshes.get(headers.authorization);
+        return attempt(cancel, false);
+      }
+    };
+    const silence = unreachable(service, roots[service], `no answer in ${patience.call / 1000} s`);
+    return limit(() =>
+      within(patience.call, signal, silence, (cancel) =>
+        pRetry(() => attempt(cancel), {
+          retries: 4,
+          minTimeout: patience.backoff,
+          randomize: true,
+          signal: cancel,
+          shouldRetry: (error) => (error instanceof Refusal ? isPassing(error) : error instanceof Lost),
+        }),
+      ),
+    );
+  };
+}
+
+/** No whole reply came. Every write can be repeated, since it carries a request id or an etag. */
+class Lost extends Unknown {}
+
+async function send(
+  { roots, headers, login, patience }: Connection,
+  { service, path, method = 'GET', query = {}, body }: GcpRequest & { service: Service; path: string },
+  credentials: Record<string, string>,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const token = credentials.authorization?.replace(/^Bearer /, '') ?? '';
+  const hide = (text: string): string => text.replaceAll(token, '[token]');
+  const lost = (reason: string): Lost => new Lost(unreachable(service, roots[service], hide(reason)));
+  const { status, data } = await gaxios
+    .request<Reply>({
+      url: roots[service] + path,
+      method,
+      params: pickBy(query, (value) => value !== undefined),
+      data: body,
+      // Google compresses only for a user agent that says "gzip".
+      headers: { ...headers, ...credentials, 'user-agent': 'netdoctor (gzip)' },
+      responseType: 'json',
+      validateStatus: () => true,
+      timeout: patience.attempt,
+      signal,
+    })
+    .catch((error) => Promise.reject(lost(messageOf(error))));
+  if (status >= 300) throw refusalOf(status, JSON.parse(hide(JSON.stringify(data))), { service, path, login });
+  // A proxy's login page must not pass for an empty list.
+  if (!isPlainObject(data)) throw lost('its reply is not JSON');
+  return data;
+}
+
+function unreachable(service: Service, root: string, reason: string): Gap {
+  return {
+    what: `The ${API_NAMES[service]} API could not be reached: ${reason.replace(/\.$/, '')}.`,
+    settle: `Check this machine's network and proxy: curl -I ${URL.parse(root)?.origin ?? root}`,
+  };
+}

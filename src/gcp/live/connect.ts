@@ -1,0 +1,63 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
+import { Unknown } from '../../inventory/unknown.js';
+import type { Settings } from '../../inventory/view.js';
+import type { GcpApi } from '../api.js';
+import { caller, type Patience } from './caller.js';
+import { logIn } from './login.js';
+import { type Properties, readProperties } from './properties.js';
+import { within } from './within.js';
+
+const PATIENCE: Patience = { attempt: 15_000, call: 25_000, backoff: 250 };
+const NO_LOGIN = { what: 'Logging in to Google Cloud took too long.', settle: 'Log in again: gcloud auth login' };
+
+/** A REST client. The Compute SDK would take a second or more to load, so netdoctor uses only its types. */
+export async function connect(settings: Settings, signal?: AbortSignal, patience = PATIENCE): Promise<GcpApi> {
+  const properties = await readProperties();
+  const project = await projectFrom(settings, properties);
+  const login = await within(patience.attempt, signal, NO_LOGIN, (cancel) =>
+    logIn({ project, login: settings.login, signal: cancel }),
+  );
+  const override = (service: string): string | undefined =>
+    properties('api_endpoint_overrides', service)?.replace(/\/?$/, '/');
+  const quotaProject = properties('billing', 'quota_project')?.replace('CURRENT_PROJECT', project);
+  return {
+    project,
+    identity: login.identity,
+    call: caller({
+      // As in gcloud, the override for Compute holds the version and the one for GKE does not.
+      roots: {
+        compute: override('compute') ?? 'https://compute.googleapis.com/compute/v1/',
+        container: `${override('container') ?? 'https://container.googleapis.com/'}v1/`,
+      },
+      // Its other values, such as LEGACY, mean no quota project.
+      headers: quotaProject && !/[A-Z]/.test(quotaProject) ? { 'x-goog-user-project': quotaProject } : {},
+      login,
+      signal,
+      patience,
+    }),
+    pause: (milliseconds) => setTimeout(milliseconds, undefined, { signal }),
+  };
+}
+
+async function projectFrom(settings: Settings, properties: Properties): Promise<string> {
+  const { CLOUDSDK_CORE_PROJECT, GOOGLE_CLOUD_PROJECT, GCLOUD_PROJECT } = process.env;
+  const project =
+    settings.project ||
+    CLOUDSDK_CORE_PROJECT ||
+    GOOGLE_CLOUD_PROJECT ||
+    GCLOUD_PROJECT ||
+    properties('core', 'project') ||
+    (await projectOfKey());
+  if (project && /^[a-z\d][a-z\d.:-]*$/.test(project)) return project;
+  throw new Unknown({
+    what: project ? `${project} is not the id of a Google Cloud project.` : 'No Google Cloud project is set.',
+    settle: 'Give its id with --project, or run: gcloud config set project PROJECT',
+  });
+}
+
+function projectOfKey(): Promise<string | undefined> {
+  return readFile(process.env.GOOGLE_APPLICATION_CREDENTIALS ?? '', 'utf8')
+    .then((text) => JSON.parse(text).project_id)
+    .catch(() => undefined);
+}
