@@ -1,0 +1,88 @@
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { expect, test } from 'vitest';
+import { renderJunit } from '../../src/report/junit.js';
+import { renderMarkdown } from '../../src/report/markdown.js';
+import { renderText } from '../../src/report/text.js';
+
+const COMMAND = `aws ec2 authorize-security-group-ingress --group-id sg-1 ${'--long-flag value '.repeat(8)}--last`;
+const MARKUP = '<img src=x> [a](b) **c** | ]]> & "d"';
+
+const clear = {
+  version: 1,
+  playbook: 'api-client-hangs',
+  title: 'kubectl hangs',
+  time: '2027-01-01T00:00:00.000Z',
+  target: { source: 'live', cloud: 'aws', flavour: 'kops', cluster: 'lab.example.com', account: '123456789012' },
+  inputs: {},
+  verdict: 'no-cause-found',
+  causes: [],
+  paths: [],
+  ruledOut: [{ title: 'A rule drops it', reason: 'Open.' }],
+  unknown: [],
+  observed: [],
+  notCovered: [],
+  answers: {},
+  notes: [],
+  otherwise: [],
+};
+
+function blocked(name = 'sg-1') {
+  const fix = {
+    proven: true,
+    changes: [{}],
+    steps: [],
+    effects: ['Lets tcp/443 in.'],
+    advice: [],
+    owner: { tool: 'unknown' },
+    formats: { cli: COMMAND },
+  };
+  const hops = [{ name: 'security group', status: 'denied', detail: `${name} has no rule`, causes: ['c'] }];
+  return {
+    ...clear,
+    verdict: 'cause-found',
+    causes: [
+      {
+        id: 'c',
+        code: 'security-group-ingress',
+        summary: `${name} drops ${'the packet '.repeat(9)}`,
+        evidence: [name],
+        symptoms: [],
+        fix,
+      },
+    ],
+    paths: [{ from: 'client', to: 'server', protocol: 'tcp', port: 443, status: 'denied', hops }],
+  };
+}
+
+test('text wraps prose but never a command, and marks the blocker without colour', () => {
+  const lines = renderText(blocked(), { width: 60 }).split('\n');
+  expect(lines.filter((line) => line.length > 60)).toEqual([COMMAND]);
+  expect(lines).toContain('  ✖ security group  sg-1 has no rule');
+});
+
+test('an answer that is a list of records is a table', () => {
+  const report = { ...clear, answers: { subnets: [{ name: 'a', freeAddresses: 7 }] } };
+  expect(renderText(report)).toMatch(/Name \| Free addresses\n.*\n +a +\| 7/);
+  expect(renderMarkdown(report)).toContain('| Name | Free addresses |');
+});
+
+test('Markdown has what a ticket needs, and names stay text', () => {
+  const markdown = renderMarkdown(blocked(MARKUP));
+  for (const part of ['lab.example.com', '2027-01-01', '### Evidence', '## Ruled out', `\`\`\`sh\n${COMMAND}\n\`\`\``])
+    expect(markdown).toContain(part);
+  expect(markdown).not.toMatch(/(?<!\\)(<img|\[a\]\(|\*\*c)/);
+  expect(markdown).toMatch(/^\| security group .*\\\| /m);
+});
+
+test('JUnit fails for a cause, errs for an unknown, and names stay text', () => {
+  const suiteOf = (report) => {
+    const xml = renderJunit(report);
+    expect(XMLValidator.validate(xml)).toBe(true);
+    return new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml).testsuites.testsuite;
+  };
+  expect(suiteOf(clear)).toMatchObject({ tests: '1', failures: '0', errors: '0' });
+  expect(suiteOf({ ...clear, verdict: 'inconclusive' })).toMatchObject({ failures: '0', errors: '1' });
+  const suite = suiteOf(blocked(MARKUP));
+  expect(suite.failures).toBe('1');
+  expect(suite.testcase[0].failure.message).toContain(MARKUP);
+});
