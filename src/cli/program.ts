@@ -1,8 +1,8 @@
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../text/words.js';
 import { start } from './commands/start.js';
-import { FLAG_GROUPS, type Flags } from './flags.js';
+import { FLAG_GROUPS, type Flags, playbookFolders } from './flags.js';
 
 const EXAMPLES = `
 Examples:
@@ -55,6 +55,23 @@ program
   .description('list the applied fixes, or revert one; with --yes and no id, the latest')
   .argument('[id]', 'an undo record')
   .action(async (id) => exitWith((await import('./commands/undo.js')).runUndo(id, flags())));
+
+program
+  .command('completion')
+  .description('print a completion script: source <(netdoctor completion bash)')
+  .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+  .action(async (name) => {
+    const { completionScript } = await import('./commands/completion.js');
+    const { loadCatalogue } = await import('../diagnose/catalogue.js');
+    const playbooks = await loadCatalogue(playbookFolders(flags()));
+    process.stdout.write(
+      completionScript(
+        name,
+        program,
+        playbooks.map(({ id }) => id),
+      ),
+    );
+  });
 
 // Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
 program.allowExcessArguments().action(() => {
