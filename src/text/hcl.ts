@@ -1,4 +1,4 @@
-export type HclValue = string | number | boolean | undefined | readonly HclValue[] | HclBody | HclBlock;
+export type HclValue = string | number | boolean | undefined | readonly HclValue[] | HclBody | HclBlock | HclReference;
 export type HclBody = { readonly [name: string]: HclValue };
 
 /** Marks a value as a nested block (`allow { ... }`), as opposed to an object (`tags = { ... }`). */
@@ -8,6 +8,11 @@ export class HclBlock {
   constructor(...bodies: HclBody[]) {
     this.bodies = bodies;
   }
+}
+
+/** An expression such as `aws_subnet.a.id`, written without quotes. Only for addresses from a Terraform state. */
+export class HclReference {
+  constructor(readonly expression: string) {}
 }
 
 /** A block such as `resource "type" "name" { ... }`, laid out as `terraform fmt` would. */
@@ -50,6 +55,7 @@ function braces(body: HclBody): string {
 
 function literal(value: HclValue): string {
   if (typeof value === 'string') return quote(value);
+  if (value instanceof HclReference) return value.expression;
   if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
   return typeof value === 'object' ? braces(value as HclBody) : String(value);
 }
