@@ -2,9 +2,14 @@ import type { Reply } from '../inventory/kind.js';
 
 export type Service = 'ec2' | 'elb' | 'elbv2' | 'autoscaling' | 'eks' | 'sts';
 
+export type Call = [service: Service, operation: string, input: object];
+
 /** One region of one account. */
 export interface AwsApi {
   region: string;
+  /** The account that owns the VPC, where --network-profile names one. */
+  network?: AwsApi;
+  signal?: AbortSignal;
   /** One request, with retries and a deadline. It throws `Unknown` for a refusal that the user can mend. */
   call(service: Service, operation: string, input: object): Promise<Reply>;
 }

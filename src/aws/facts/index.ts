@@ -1,3 +1,4 @@
 import type { Fact } from '../../facts/fact.js';
+import { taggingFacts } from './tagging.js';
 
-export const facts: Fact[] = [];
+export const facts: Fact[] = [...taggingFacts];

@@ -1,0 +1,83 @@
+import { groupBy } from 'es-toolkit';
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import { comment } from '../../text/shell.js';
+import type { AwsApi, Call } from '../api.js';
+import { scalingGroups } from '../kinds/compute.js';
+import { cliForm } from './forms/cli.js';
+import { terraformEdit } from './forms/terraform.js';
+import { editOf } from './resources.js';
+import { attachmentsOf, findGroup, unawareOwner } from './scaling-groups.js';
+
+/** Takes a deleted load balancer or target group off an Auto Scaling group. */
+export interface Detach {
+  type: 'aws.detach';
+  group: string;
+  /** A Classic Load Balancer's name, or a target group's ARN. */
+  attachment: string;
+  /** It was attached as a traffic source, and only that call takes it off. */
+  trafficSource?: boolean;
+}
+
+export const detach: ChangeKind<Detach, AwsApi, boolean> = {
+  type: 'aws.detach',
+  provider: 'aws',
+  permissions: [
+    'autoscaling:DetachLoadBalancers',
+    'autoscaling:DetachLoadBalancerTargetGroups',
+    'autoscaling:DetachTrafficSources',
+  ],
+  resource: ({ group }) => group,
+  describe: (change) =>
+    `Detach ${isClassic(change) ? 'Classic Load Balancer' : 'target group'} ${change.attachment} from Auto Scaling group ${change.group}.`,
+  effect: () => 'Launches no longer fail on the attachment. Running instances and other attachments stay as they are.',
+  simulate: ({ group, attachment }) => [
+    editOf(scalingGroups, group, (listed) => ({
+      ...listed,
+      LoadBalancerNames: listed.LoadBalancerNames?.filter((name) => name !== attachment),
+      TargetGroupARNs: listed.TargetGroupARNs?.filter((arn) => arn !== attachment),
+      TrafficSources: listed.TrafficSources?.filter(({ Identifier }) => Identifier !== attachment),
+    })),
+  ],
+  owner: unawareOwner,
+  render: (changes, context) => ({
+    cli: cliForm(changes.map(request), context.view),
+    terraform: Object.entries(groupBy(changes, ({ group }) => group))
+      .map(([group, own]) => terraformOf(group, own, context))
+      .join('\n\n'),
+  }),
+  read: ({ group, attachment }, view) =>
+    Object.values(attachmentsOf(findGroup(view, group)))
+      .flat()
+      .includes(attachment),
+  standing: (_change, attached) => (attached ? 'absent' : 'made'),
+  async apply(change, api) {
+    await api.call(...request(change));
+  },
+  revert: 'AWS refuses to attach a load balancer or a target group that no longer exists.',
+};
+
+function isClassic({ attachment }: Detach): boolean {
+  return !attachment.startsWith('arn:');
+}
+
+function request(change: Detach): Call {
+  const { group: AutoScalingGroupName, attachment, trafficSource } = change;
+  if (trafficSource) {
+    const TrafficSources = [{ Identifier: attachment, Type: isClassic(change) ? 'elb' : 'elbv2' }];
+    return ['autoscaling', 'DetachTrafficSources', { AutoScalingGroupName, TrafficSources }];
+  }
+  return isClassic(change)
+    ? ['autoscaling', 'DetachLoadBalancers', { AutoScalingGroupName, LoadBalancerNames: [attachment] }]
+    : ['autoscaling', 'DetachLoadBalancerTargetGroups', { AutoScalingGroupName, TargetGroupARNs: [attachment] }];
+}
+
+function terraformOf(group: string, changes: Detach[], context: RenderContext): string {
+  const { classic, targetGroups } = attachmentsOf(findGroup(context.view, group));
+  const remaining = (listed: string[]): string[] | undefined => {
+    const rest = listed.filter((name) => !changes.some(({ attachment }) => attachment === name));
+    return rest.length < listed.length ? rest : undefined;
+  };
+  const body = { load_balancers: remaining(classic), target_group_arns: remaining(targetGroups) };
+  const edit = terraformEdit(`the aws_autoscaling_group named ${group}`, group, body, context);
+  return `${comment('Write the list out, even if it is empty: without the argument, Terraform plans no change.')}\n${edit}`;
+}

@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Update, VpcConfigResponse } from '@aws-sdk/client-eks';
+import { difference, isEqual, union } from 'es-toolkit';
+import type { ChangeKind } from '../../fix/change.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import type { AwsApi, Call } from '../api.js';
+import { eksClusters } from '../kinds/compute.js';
+import { ownerOf, withReverts } from '../owners.js';
+import { tagsOfMap } from '../tags.js';
+import { type Access, accessOf, endpointForms, updateCall } from './forms/endpoint.js';
+import { editOf } from './resources.js';
+
+export interface EksEndpointAccess {
+  type: 'aws.eks-endpoint-access';
+  cluster: string;
+  /** Ranges to add to the public endpoint's list. */
+  add: string[];
+  /** What the list holds already. */
+  keep: string[];
+  enablePrivateAccess?: boolean;
+}
+
+const POLL_SECONDS = 3;
+const MOST_MINUTES = 30;
+
+export const eksEndpointAccess: ChangeKind<EksEndpointAccess, AwsApi, Access> = {
+  type: 'aws.eks-endpoint-access',
+  provider: 'aws',
+  permissions: ['eks:UpdateClusterConfig', 'eks:DescribeUpdate', 'eks:DescribeCluster'],
+  resource: ({ cluster }) => cluster,
+  describe({ cluster, add, keep, enablePrivateAccess }) {
+    const listed =
+      add.length > 0 &&
+      `add ${listOf(add, 40)} to the public endpoint's allow-list, keeping ${listOf(keep) || 'the rest'}`;
+    const steps = [listed, enablePrivateAccess && 'turn the private endpoint on'].filter(Boolean);
+    return `On EKS cluster ${cluster}, ${steps.join(', and ')}. The update takes some minutes.`;
+  },
+  effect: ({ add, enablePrivateAccess }) =>
+    [
+      add.length > 0 && `Lets ${listOf(add, 40)} reach the API server from the internet.`,
+      enablePrivateAccess &&
+        "Clients in the VPC then reach the API server privately, and only if the cluster's security groups admit them.",
+    ]
+      .filter(Boolean)
+      .join(' '),
+  simulate: (change) => [
+    editOf(eksClusters, change.cluster, (cluster) => ({
+      ...cluster,
+      resourcesVpcConfig: { ...cluster.resourcesVpcConfig, ...widened(change, accessOf(cluster.resourcesVpcConfig)) },
+    })),
+  ],
+  owner: ({ cluster }, { inventory }) =>
+    withReverts(ownerOf({ id: cluster, tags: tagsOfMap(inventory.find(eksClusters, cluster, cluster)?.tags) }), {
+      terraform: 'The next `terraform apply` sets the endpoint back to what the configuration says.',
+      cloudformation: "The stack's next update of the cluster sets the endpoint back to what the template says.",
+    }),
+  render(changes, context) {
+    const { cluster, keep } = changes[0] as EksEndpointAccess;
+    const now = accessOf(context.view.inventory.listing(eksClusters, cluster).items[0]?.resourcesVpcConfig);
+    const before = { ...now, publicAccessCidrs: keep.length > 0 ? keep : now.publicAccessCidrs };
+    return endpointForms(
+      cluster,
+      before,
+      changes.reduce((access, change) => widened(change, access), before),
+      context,
+    );
+  },
+  read({ cluster }, { inventory }) {
+    const { status, resourcesVpcConfig } = inventory.get(eksClusters, cluster, cluster);
+    if (status !== 'UPDATING') return accessOf(resourcesVpcConfig);
+    // An update that is under way does not show yet, and it may be netdoctor's own.
+    const wait = shell('aws', 'eks', 'wait', 'cluster-active', '--name', cluster);
+    throw new Unknown({ what: `EKS cluster ${cluster} is being updated.`, settle: `Run again after: ${wait}` });
+  },
+  standing({ add, enablePrivateAccess }, now) {
+    const parts = [
+      ...add.map((cidr) => now.publicAccessCidrs.includes(cidr)),
+      ...(enablePrivateAccess ? [now.endpointPrivateAccess] : []),
+    ];
+    if (!parts.includes(true)) return 'absent';
+    // Undo would then leave an empty list, which means everyone, or no endpoint at all.
+    const reliedOn = add.length > 0 && difference(now.publicAccessCidrs, add).length === 0;
+    return parts.includes(false) || reliedOn || !now.endpointPublicAccess ? 'altered' : 'made';
+  },
+  apply: (change, api) => update(api, change.cluster, (now) => widened(change, now)),
+  revert: ({ cluster, add, enablePrivateAccess }, api, before) =>
+    update(api, cluster, (now) => ({
+      ...now,
+      endpointPrivateAccess: enablePrivateAccess ? before.endpointPrivateAccess : now.endpointPrivateAccess,
+      publicAccessCidrs: difference(now.publicAccessCidrs, difference(add, before.publicAccessCidrs)),
+    })),
+};
+
+function widened({ add, enablePrivateAccess = false }: EksEndpointAccess, now: Access): Access {
+  return {
+    ...now,
+    endpointPrivateAccess: enablePrivateAccess || now.endpointPrivateAccess,
+    publicAccessCidrs: union(now.publicAccessCidrs, add),
+  };
+}
+
+// The call replaces the whole list, so that is read just before it.
+async function update(api: AwsApi, name: string, edit: (now: Access) => Access): Promise<void> {
+  const describe: Call = ['eks', 'DescribeCluster', { name }];
+  const now = accessOf((await api.call(...describe)).cluster.resourcesVpcConfig as VpcConfigResponse);
+  // EKS refuses an update that changes nothing.
+  if (isEqual(edit(now), now)) return;
+  const updateId = (await api.call(...updateCall(name, edit(now)))).update.id;
+  for (let polls = 0; polls * POLL_SECONDS < MOST_MINUTES * 60; polls++) {
+    const { status, errors = [] }: Update = (await api.call('eks', 'DescribeUpdate', { name, updateId })).update;
+    if (status === 'Failed' || status === 'Cancelled') {
+      throw new Error(
+        `EKS update ${updateId} ended as ${status}. ${errors.map((error) => error.errorMessage).join(' ')}`,
+      );
+    }
+    if (status === 'Successful' && (await api.call(...describe)).cluster.status !== 'UPDATING') return;
+    await sleep(POLL_SECONDS * 1000, undefined, { signal: api.signal });
+  }
+  throw new Error(`EKS update ${updateId} has not ended after ${MOST_MINUTES} minutes.`);
+}

@@ -1,0 +1,16 @@
+import { Unknown } from '../../../inventory/unknown.js';
+import type { View } from '../../../inventory/view.js';
+import { shell } from '../../../text/shell.js';
+import type { Call } from '../../api.js';
+import { awsCommand } from '../../kinds/define.js';
+
+/** The very calls that applying makes, as AWS CLI commands. */
+export function cliForm(calls: Call[], view: View, profile = view.settings.profile): string {
+  return calls.map((call) => shell(awsCommand(...call), targetFlags(view, profile))).join('\n');
+}
+
+/** So that a pasted command goes to the account and region that were read. */
+export function targetFlags({ cluster, settings }: View, profile = settings.profile): string[] {
+  const region = (cluster instanceof Unknown ? undefined : cluster.location) || settings.region;
+  return [...(region ? ['--region', region] : []), ...(profile ? ['--profile', profile] : [])];
+}

@@ -1,0 +1,95 @@
+import type { SecurityGroup } from '@aws-sdk/client-ec2';
+import { groupBy, uniq } from 'es-toolkit';
+import { ifKnown } from '../../../inventory/unknown.js';
+import type { View } from '../../../inventory/view.js';
+import { comment, shell } from '../../../text/shell.js';
+import { securityGroups } from '../../kinds/network.js';
+import { kopsClusterOf } from '../../owners.js';
+import { findInVpc } from '../resources.js';
+import { authorize, type SecurityGroupRule } from '../rule.js';
+import { cliForm } from './cli.js';
+import { specList } from './manifests.js';
+
+// `kops update` deletes rules that it did not make, but only those on exactly one of these ports.
+const WATCHED: Record<string, number[]> = {
+  masters: [22, 443, 8443, 179, 2380, 2381, 3988, 4001, 4002, 4789],
+  nodes: [22],
+  'api-elb': [443, 8443],
+};
+
+export function kopsWouldDelete({ direction, fromPort, toPort }: SecurityGroupRule, group: SecurityGroup): boolean {
+  return direction === 'ingress' && fromPort === toPort && WATCHED[roleOf(group)]?.includes(fromPort) === true;
+}
+
+/** Rules for one of kops' groups, as changes to its spec. Undefined for a group that is not kops'. */
+export function kopsRules(rules: SecurityGroupRule[], group: SecurityGroup, view: View): string | undefined {
+  const cluster = kopsClusterOf(group.Tags);
+  if (!cluster) return undefined;
+  const parts = Object.entries(groupBy(rules, (rule) => fieldOf(rule, group, view))).map(([field, own]) => {
+    if (field === 'default') return comment('kops makes this rule itself, and an update puts it back.');
+    if (field === 'additionalSecurityGroups') return additionalGroup(own, group, cluster, view);
+    const cidrs = uniq(own.flatMap(({ peer }) => ('cidr' in peer ? peer.cidr : [])));
+    const edit = `${shell('kops', 'edit', 'cluster', cluster)}\nAdd to this list; its existing entries stay.${REMARKS[field] ?? ''}`;
+    return `${comment(edit)}\n${specList(field, cidrs)}`;
+  });
+  return [...parts, kopsUpdate(cluster)].join('\n');
+}
+
+export function kopsUpdate(cluster: string): string {
+  const command = shell('kops', 'update', 'cluster', cluster);
+  return comment(
+    `Then: ${command} --yes\nOr, if kops writes Terraform: ${command} --target=terraform, and apply that.`,
+  );
+}
+
+const REMARKS: Record<string, string> = {
+  kubernetesApiAccess: ' In v1alpha3 it is spec.api.access.',
+  nodePortAccess: `
+It opens every NodePort (30000-32767, TCP and UDP) to these sources. A group of your own with only this
+rule, in the instance groups' additionalSecurityGroups, opens less, but needs a rolling update.`,
+};
+
+function fieldOf(
+  { direction, protocol, fromPort, toPort, peer }: SecurityGroupRule,
+  group: SecurityGroup,
+  view: View,
+): string {
+  const role = roleOf(group);
+  if (direction === 'egress') return 'default';
+  if ('groupId' in peer) {
+    const source = ifKnown(() => findInVpc(view, securityGroups, peer.groupId));
+    const sibling = source && kopsClusterOf(source.Tags) === kopsClusterOf(group.Tags);
+    return sibling && makesRule(roleOf(source), role, fromPort) ? 'default' : 'additionalSecurityGroups';
+  }
+  const port = protocol === 'tcp' && fromPort === toPort ? fromPort : undefined;
+  if ((port === 443 || port === 8443) && (role === 'masters' || role === 'api-elb')) return 'kubernetesApiAccess';
+  if (port === 22) return 'sshAccess';
+  return role === 'nodes' && fromPort >= 30000 && toPort <= 32767 ? 'nodePortAccess' : 'additionalSecurityGroups';
+}
+
+function makesRule(from: string, to: string, port: number): boolean {
+  if (from === 'api-elb') return to === 'masters' && [443, 3988, 8443].includes(port);
+  if (from === 'nodes' && to === 'masters') return ![2380, 2381, 4001, 4002].includes(port);
+  return [from, to].every((role) => role === 'masters' || role === 'nodes');
+}
+
+// The spec has no field for an arbitrary rule.
+function additionalGroup(rules: SecurityGroupRule[], group: SecurityGroup, cluster: string, view: View): string {
+  const GroupName = `extra.${group.GroupName}`;
+  const create = { GroupName, Description: `More rules for ${group.GroupName}`, VpcId: group.VpcId };
+  const calls = rules.map((rule) => authorize({ ...rule, groupId: 'NEW_GROUP_ID' }));
+  const onBalancer = roleOf(group) === 'api-elb';
+  const steps = [
+    'Make a group of your own:',
+    cliForm([['ec2', 'CreateSecurityGroup', create], ...calls], view),
+    onBalancer
+      ? `Add it under api.loadBalancer with: ${shell('kops', 'edit', 'cluster', cluster)}`
+      : `Add it to each instance group that uses ${group.GroupName}: ${shell('kops', 'edit', 'instancegroup', 'NAME', '--name', cluster)}`,
+    `The list's existing entries stay.${onBalancer ? '' : ` Instances get it at: ${shell('kops', 'rolling-update', 'cluster', cluster, '--yes')}`}`,
+  ];
+  return `${comment(steps.join('\n'))}\nadditionalSecurityGroups:\n  - NEW_GROUP_ID`;
+}
+
+function roleOf({ GroupName = '' }: SecurityGroup): string {
+  return GroupName.split('.')[0] as string;
+}

@@ -1,0 +1,70 @@
+import type { SecurityGroup } from '@aws-sdk/client-ec2';
+import { groupBy } from 'es-toolkit';
+import type { Formats, RenderContext } from '../../../fix/change.js';
+import { ifKnown } from '../../../inventory/unknown.js';
+import { capitalise } from '../../../text/words.js';
+import { securityGroups } from '../../kinds/network.js';
+import { findInVpc } from '../resources.js';
+import { authorize, descriptionOf, portsOf, ruleName, type SecurityGroupRule } from '../rule.js';
+import { cliForm } from './cli.js';
+import { eksModuleRules } from './eks-module.js';
+import { kopsRules } from './kops.js';
+import { annotation, cloudFormationForm, controllerForm, specList } from './manifests.js';
+import { referenceTo, terraformAddition } from './terraform.js';
+
+/** Security group rules for each tool that can hold all of them. */
+export function renderRules(rules: SecurityGroupRule[], context: RenderContext): Formats {
+  const forms = Object.entries(groupBy(rules, (rule) => rule.groupId)).map(([id, own]) =>
+    formsOf(
+      own,
+      ifKnown(() => findInVpc(context.view, securityGroups, id)),
+      context,
+    ),
+  );
+  const whole = Object.keys(forms[0] ?? {}).filter((name) => forms.every((form) => name in form));
+  return Object.fromEntries(whole.map((name) => [name, forms.map((form) => form[name]).join('\n\n')]));
+}
+
+function formsOf(rules: SecurityGroupRule[], group: SecurityGroup | undefined, context: RenderContext): Formats {
+  const kops = group && kopsRules(rules, group, context.view);
+  const clients = rules.flatMap(({ direction, peer }) => (direction === 'ingress' && 'cidr' in peer ? peer.cidr : []));
+  return {
+    cli: cliForm(rules.map(authorize), context.view),
+    terraform: eksModuleRules(rules, group, context) ?? rules.map((rule) => terraformOf(rule, context)).join('\n\n'),
+    ...(kops && { kops }),
+    ...cloudFormationForm(context.owner, rules.map(cloudFormationOf)),
+    ...(clients.length === rules.length && controllerForm(group?.Tags, (kind) => sourceRanges(kind, clients))),
+  };
+}
+
+function terraformOf(rule: SecurityGroupRule, context: RenderContext): string {
+  const { groupId, direction, peer } = rule;
+  const { IpProtocol, FromPort, ToPort } = portsOf(rule);
+  const body = {
+    description: descriptionOf(rule),
+    ip_protocol: IpProtocol,
+    from_port: FromPort,
+    to_port: ToPort,
+    ...('cidr' in peer
+      ? { cidr_ipv4: peer.cidr }
+      : { referenced_security_group_id: referenceTo(peer.groupId, context) }),
+  };
+  const type = `aws_vpc_security_group_${direction}_rule`;
+  return terraformAddition(
+    { type, name: ruleName(rule), parent: ['security_group_id', groupId], body, inline: direction },
+    context,
+  );
+}
+
+function cloudFormationOf(rule: SecurityGroupRule): [string, object] {
+  const { groupId, direction, peer } = rule;
+  const groupKey = direction === 'ingress' ? 'SourceSecurityGroupId' : 'DestinationSecurityGroupId';
+  const other = 'cidr' in peer ? { CidrIp: peer.cidr } : { [groupKey]: peer.groupId };
+  return [`SecurityGroup${capitalise(direction)}`, { GroupId: groupId, ...portsOf(rule), ...other }];
+}
+
+function sourceRanges(kind: 'service' | 'ingress', cidrs: string[]): string {
+  return kind === 'service'
+    ? specList('loadBalancerSourceRanges', cidrs)
+    : annotation('alb.ingress.kubernetes.io/inbound-cidrs', cidrs.join(','));
+}

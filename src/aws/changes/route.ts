@@ -1,0 +1,144 @@
+import type { Route as ListedRoute } from '@aws-sdk/client-ec2';
+import { snakeCase } from 'es-toolkit';
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { hclName } from '../../text/hcl.js';
+import type { AwsApi, Call } from '../api.js';
+import { routeTables } from '../kinds/network.js';
+import { ownerOf, withReverts } from '../owners.js';
+import { cliForm } from './forms/cli.js';
+import { cloudFormationForm } from './forms/manifests.js';
+import { referenceTo, terraformAddition, terraformEdit } from './forms/terraform.js';
+import { editOf, findInVpc, tryOut } from './resources.js';
+
+export interface Route {
+  type: 'aws.route';
+  routeTableId: string;
+  /** A CIDR block, or a prefix list's id. */
+  destination: string;
+  /** The id of a gateway, a peering connection or an interface. */
+  target: string;
+  /** The target of the route that the table has for this very destination, if it has one. */
+  replaces?: string;
+}
+
+/** Where the destination goes. */
+type Current = { targets: string[]; blackhole: boolean } | null;
+
+// By the prefix of a target's id. All others go in GatewayId.
+const TARGET_FIELDS: Record<string, keyof ListedRoute> = {
+  nat: 'NatGatewayId',
+  tgw: 'TransitGatewayId',
+  pcx: 'VpcPeeringConnectionId',
+  eni: 'NetworkInterfaceId',
+  i: 'InstanceId',
+  lgw: 'LocalGatewayId',
+  cagw: 'CarrierGatewayId',
+  'arn:aws:networkmanager': 'CoreNetworkArn',
+};
+
+export const route: ChangeKind<Route, AwsApi, Current> = {
+  type: 'aws.route',
+  provider: 'aws',
+  permissions: ['ec2:CreateRoute', 'ec2:ReplaceRoute', 'ec2:DeleteRoute'],
+  resource: ({ routeTableId }) => routeTableId,
+  slot: ({ routeTableId, destination }) => `${routeTableId} ${destination}`,
+  describe: ({ routeTableId, destination, target, replaces }) =>
+    replaces
+      ? `In route table ${routeTableId}, send ${destination} to ${target} in place of ${replaces}. If ${replaces} is gone, undo can only delete the route.`
+      : `Add a route to route table ${routeTableId}: ${destination} to ${target}.`,
+  effect: ({ routeTableId, destination, target }) =>
+    `Every subnet that uses ${routeTableId} sends its traffic for ${destination} through ${target}.`,
+  simulate: (change) => [
+    editOf(routeTables, change.routeTableId, (table) => ({
+      ...table,
+      Routes: [
+        ...(table.Routes ?? []).filter((listed) => !isFor(change, listed)),
+        { ...destinationOf(change), ...targetOf(change.target), State: 'active', Origin: 'CreateRoute' } as const,
+      ],
+    })),
+  ],
+  owner: ({ routeTableId, replaces }, view) =>
+    withReverts(ownerOf({ id: routeTableId, tags: findInVpc(view, routeTables, routeTableId)?.Tags }), {
+      kops:
+        Boolean(replaces) &&
+        'The next `kops update cluster --yes` points a route that kops made back at the target in its spec.',
+      terraform: replaces
+        ? 'The next `terraform apply` points the route back at the target in the configuration.'
+        : 'If the table has inline route blocks, the next `terraform apply` removes this route.',
+    }),
+  render: (changes, context) => ({
+    cli: cliForm(changes.map(request), context.view, context.view.settings.networkProfile),
+    terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),
+    ...(changes.every(({ replaces }) => !replaces) &&
+      cloudFormationForm(
+        context.owner,
+        changes.map((change) => ['Route', request(change)[2]]),
+      )),
+  }),
+  read(change, view) {
+    const listed = findInVpc(view, routeTables, change.routeTableId)?.Routes?.find((other) => isFor(change, other));
+    if (!listed) return null;
+    // A route to an instance names its interface too.
+    const targets = [listed.GatewayId, ...Object.values(TARGET_FIELDS).map((field) => listed[field])];
+    return { targets: targets.filter(Boolean) as string[], blackhole: listed.State === 'blackhole' };
+  },
+  standing({ target, replaces = '' }, now) {
+    if (now?.targets.includes(target)) return 'made';
+    return now === null || now.targets.includes(replaces) ? 'absent' : 'altered';
+  },
+  dryRun: (change, api) => tryOut(api.network ?? api, request(change)),
+  async apply(change, api) {
+    await (api.network ?? api).call(...request(change));
+  },
+  revert: (change, api, before) => restore(change, api.network ?? api, before),
+};
+
+async function restore(change: Route, api: AwsApi, before: Current): Promise<void> {
+  const [target] = before?.targets ?? [];
+  try {
+    if (target) return void (await api.call(...request({ ...change, target, replaces: change.target })));
+  } catch (error) {
+    // AWS refuses a target that is gone, which is what made the route a blackhole.
+    if (error instanceof Unknown || !before?.blackhole || !/^Invalid/.test((error as Error).name)) throw error;
+  }
+  await api.call('ec2', 'DeleteRoute', { RouteTableId: change.routeTableId, ...destinationOf(change) });
+}
+
+function request(change: Route): Call {
+  const input = { RouteTableId: change.routeTableId, ...destinationOf(change), ...targetOf(change.target) };
+  return ['ec2', change.replaces ? 'ReplaceRoute' : 'CreateRoute', input];
+}
+
+// A propagated route may share its destination with a static one, and cannot be changed.
+function isFor({ destination }: Route, listed: ListedRoute): boolean {
+  return (
+    listed.Origin !== 'EnableVgwRoutePropagation' &&
+    (listed.DestinationCidrBlock ?? listed.DestinationPrefixListId) === destination
+  );
+}
+
+function destinationOf({ destination }: Route): Record<string, string> {
+  return { [destination.startsWith('pl-') ? 'DestinationPrefixListId' : 'DestinationCidrBlock']: destination };
+}
+
+function targetOf(target: string): Record<string, string> {
+  return { [TARGET_FIELDS[target.split(/-|::/)[0] as string] ?? 'GatewayId']: target };
+}
+
+function terraformOf(change: Route, context: RenderContext): string {
+  const { routeTableId, destination, target, replaces } = change;
+  const [destinationField = '', targetField = ''] = Object.keys({ ...destinationOf(change), ...targetOf(target) }).map(
+    snakeCase,
+  );
+  const via = { [targetField]: referenceTo(target, context) };
+  const table = context.managed(routeTableId)?.address ?? routeTableId;
+  if (replaces)
+    return terraformEdit(`the route of ${table} for ${destination}, in place of its target`, '', via, context);
+  const body = { [destinationField]: destination, ...via };
+  const name = hclName(routeTableId, destination);
+  return terraformAddition(
+    { type: 'aws_route', name, parent: ['route_table_id', routeTableId], body, inline: 'route' },
+    context,
+  );
+}

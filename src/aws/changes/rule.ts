@@ -1,0 +1,52 @@
+import type { IpPermission } from '@aws-sdk/client-ec2';
+import { PROTOCOLS, type Protocol } from '../../net/ports.js';
+import { hclName } from '../../text/hcl.js';
+import type { Call } from '../api.js';
+import { showRange } from './resources.js';
+
+export interface SecurityGroupRule {
+  type: 'aws.security-group-rule';
+  groupId: string;
+  direction: 'ingress' | 'egress';
+  protocol: Protocol;
+  fromPort: number;
+  toPort: number;
+  peer: { cidr: string } | { groupId: string };
+}
+
+export const RULE_MARK = 'netdoctor: ';
+
+/** It spells the rule out, so that undo can tell netdoctor's rule from any other, and see if it has been edited. */
+export function descriptionOf(rule: SecurityGroupRule): string {
+  return `${RULE_MARK}${showRange(rule)} ${rule.direction === 'ingress' ? 'from' : 'to'} ${peerName(rule)}`;
+}
+
+export function peerName({ peer }: SecurityGroupRule): string {
+  return 'cidr' in peer ? peer.cidr : peer.groupId;
+}
+
+export function ruleName(rule: SecurityGroupRule): string {
+  return hclName(rule.groupId, rule.direction, showRange(rule), peerName(rule));
+}
+
+/** Groups know no ports for other protocols than TCP and UDP. */
+export function portsOf({ protocol, fromPort, toPort }: SecurityGroupRule): IpPermission {
+  return protocol === 'sctp'
+    ? { IpProtocol: String(PROTOCOLS.sctp) }
+    : { IpProtocol: protocol, FromPort: fromPort, ToPort: toPort };
+}
+
+export function permissionOf(rule: SecurityGroupRule): IpPermission {
+  const Description = descriptionOf(rule);
+  return {
+    ...portsOf(rule),
+    ...('cidr' in rule.peer
+      ? { IpRanges: [{ CidrIp: rule.peer.cidr, Description }] }
+      : { UserIdGroupPairs: [{ GroupId: rule.peer.groupId, Description }] }),
+  };
+}
+
+export function authorize(rule: SecurityGroupRule): Call {
+  const operation = rule.direction === 'ingress' ? 'AuthorizeSecurityGroupIngress' : 'AuthorizeSecurityGroupEgress';
+  return ['ec2', operation, { GroupId: rule.groupId, IpPermissions: [permissionOf(rule)] }];
+}

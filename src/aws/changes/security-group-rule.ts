@@ -1,0 +1,136 @@
+import type { IpPermission, SecurityGroupRule as ListedRule } from '@aws-sdk/client-ec2';
+import { isEqual, partition } from 'es-toolkit';
+import type { ChangeKind, Owner } from '../../fix/change.js';
+import type { View } from '../../inventory/view.js';
+import type { AwsApi } from '../api.js';
+import { securityGroups } from '../kinds/network.js';
+import { BALANCER_CONTROLLER, CLOUD_PROVIDER, ownerOf, withReverts } from '../owners.js';
+import { eksModuleRole } from './forms/eks-module.js';
+import { kopsWouldDelete } from './forms/kops.js';
+import { renderRules } from './forms/rules.js';
+import { editOf, findInVpc, showRange, tolerate, tryOut } from './resources.js';
+import { authorize, descriptionOf, peerName, permissionOf, RULE_MARK, type SecurityGroupRule } from './rule.js';
+
+/** A rule with one peer. */
+interface Row {
+  match: string;
+  description: string;
+}
+
+/** The rules of one direction. Those of netdoctor's other changes are left out, so that steps do not stop each other. */
+interface Rules {
+  own: Row[];
+  others: string[];
+}
+
+const LISTS = { ingress: 'IpPermissions', egress: 'IpPermissionsEgress' } as const;
+
+export const securityGroupRule: ChangeKind<SecurityGroupRule, AwsApi, Rules> = {
+  type: 'aws.security-group-rule',
+  provider: 'aws',
+  permissions: [
+    'ec2:AuthorizeSecurityGroupIngress',
+    'ec2:AuthorizeSecurityGroupEgress',
+    'ec2:DescribeSecurityGroupRules',
+    'ec2:RevokeSecurityGroupIngress',
+    'ec2:RevokeSecurityGroupEgress',
+  ],
+  resource: ({ groupId }) => groupId,
+  describe: (rule) =>
+    `Add an ${rule.direction === 'ingress' ? 'inbound' : 'outbound'} rule to security group ${rule.groupId}: ${descriptionOf(rule).slice(RULE_MARK.length)}.`,
+  effect(rule) {
+    const ends = [
+      'cidr' in rule.peer ? rule.peer.cidr : `members of ${rule.peer.groupId}`,
+      `members of ${rule.groupId}`,
+    ];
+    const [from, to] = rule.direction === 'ingress' ? ends : ends.reverse();
+    return `Lets ${from} reach ${to} on ${rule.protocol === 'sctp' ? 'every SCTP port' : showRange(rule)}.`;
+  },
+  simulate(rule) {
+    const list = LISTS[rule.direction];
+    return [
+      editOf(securityGroups, rule.groupId, (group) => ({
+        ...group,
+        [list]: [...(group[list] ?? []), permissionOf(rule)],
+      })),
+    ];
+  },
+  owner,
+  render: renderRules,
+  read(rule, view) {
+    const rows = (findInVpc(view, securityGroups, rule.groupId)?.[LISTS[rule.direction]] ?? []).flatMap(rowsOf);
+    const wanted = rowOf(rule);
+    const [own, rest] = partition(rows, (row) => row.match === wanted.match || row.description === wanted.description);
+    return {
+      own,
+      others: rest
+        .filter((row) => !row.description.startsWith(RULE_MARK))
+        .map((row) => row.match)
+        .sort(),
+    };
+  },
+  standing(rule, { own }) {
+    if (own.length === 0) return 'absent';
+    return isEqual(own, [rowOf(rule)]) ? 'made' : 'altered';
+  },
+  dryRun: (rule, api) => tryOut(api, authorize(rule)),
+  // A retry after a lost reply meets the rule that the first try made.
+  apply: (rule, api) => tolerate('InvalidPermission.Duplicate', api.call(...authorize(rule))),
+  revert,
+};
+
+function owner(rule: SecurityGroupRule, view: View): Owner | undefined {
+  const group = findInVpc(view, securityGroups, rule.groupId);
+  if (!group) return undefined;
+  const { groupId: id, direction } = rule;
+  const found = ownerOf({ id, tags: group.Tags, name: group.GroupName, description: group.Description });
+  // The module keeps each rule as a resource of its own, and those leave other rules alone.
+  if (eksModuleRole(group) && (found?.tool ?? 'terraform') === 'terraform') {
+    const evidence = `Probably: ${id} has the description that the Terraform EKS module gives, "${group.Description}".`;
+    return { tool: 'terraform', format: 'terraform', evidence };
+  }
+  const inbound = direction === 'ingress';
+  return withReverts(found, {
+    kops:
+      kopsWouldDelete(rule, group) &&
+      `The next \`kops update cluster --yes\` deletes a rule on port ${rule.fromPort} that is not in the cluster's spec.`,
+    [BALANCER_CONTROLLER]:
+      inbound && 'The controller revokes inbound rules that it did not make at its next reconcile.',
+    [CLOUD_PROVIDER]:
+      inbound && 'The cloud provider resets the inbound rules of this group when it next syncs the Service.',
+    'eks-auto-mode': 'EKS Auto Mode may reset the rules of this group.',
+    terraform: `If the group has inline ${direction} blocks, the next \`terraform apply\` removes this rule.`,
+  });
+}
+
+// By the rule's id: revoking by its properties can report success and remove nothing.
+async function revert(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
+  const Filters = [{ Name: 'group-id', Values: [rule.groupId] }];
+  // Without MaxResults the reply is whole.
+  const { SecurityGroupRules = [] } = await api.call('ec2', 'DescribeSecurityGroupRules', { Filters });
+  const egress = rule.direction === 'egress';
+  const SecurityGroupRuleIds = (SecurityGroupRules as ListedRule[])
+    .filter((listed) => listed.IsEgress === egress && listed.Description === descriptionOf(rule))
+    .filter((listed) => (listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === peerName(rule))
+    .map((listed) => listed.SecurityGroupRuleId);
+  if (SecurityGroupRuleIds.length === 0) return;
+  const operation = egress ? 'RevokeSecurityGroupEgress' : 'RevokeSecurityGroupIngress';
+  await api.call('ec2', operation, { GroupId: rule.groupId, SecurityGroupRuleIds });
+}
+
+function rowOf(rule: SecurityGroupRule): Row {
+  return rowsOf(permissionOf(rule))[0] as Row;
+}
+
+function rowsOf({ IpProtocol, FromPort = -1, ToPort = -1, ...peers }: IpPermission): Row[] {
+  const row = (peer: string | undefined, description = ''): Row => ({
+    match: `${IpProtocol} ${FromPort}-${ToPort} ${peer}`,
+    description,
+  });
+  return [
+    ...(peers.IpRanges ?? []).map((range) => row(range.CidrIp, range.Description)),
+    ...(peers.UserIdGroupPairs ?? []).map((pair) => row(pair.GroupId, pair.Description)),
+    ...(peers.PrefixListIds ?? []).map((list) => row(list.PrefixListId, list.Description)),
+    ...(peers.Ipv6Ranges ?? []).map((range) => row(range.CidrIpv6, range.Description)),
+  ];
+}

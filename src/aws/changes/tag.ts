@@ -1,0 +1,112 @@
+import type { Tag as Ec2Tag } from '@aws-sdk/client-ec2';
+import type { ChangeKind, Owner, RenderContext } from '../../fix/change.js';
+import type { Kind } from '../../inventory/kind.js';
+import type { View } from '../../inventory/view.js';
+import { hclBlock, hclName } from '../../text/hcl.js';
+import { comment } from '../../text/shell.js';
+import type { AwsApi, Call } from '../api.js';
+import { securityGroups, subnets } from '../kinds/network.js';
+import { ownerOf, withReverts } from '../owners.js';
+import { tagOf } from '../tags.js';
+import { cliForm } from './forms/cli.js';
+import { terraformEdit } from './forms/terraform.js';
+import { editOf, findInVpc, tryOut } from './resources.js';
+
+export interface Tag {
+  type: 'aws.tag';
+  /** A subnet or a security group. */
+  resourceId: string;
+  key: string;
+  /** Without one, the tag is removed. */
+  value?: string;
+  /** The value that the tag has now, where a new one is set over it. */
+  replaces?: string;
+}
+
+interface Tagged {
+  Tags?: Ec2Tag[];
+  GroupName?: string;
+  Description?: string;
+}
+
+/** A change of a tag, which notes the value that it would overwrite. */
+export function tagChange(view: View, resourceId: string, key: string, value?: string): Tag {
+  const change: Tag = { type: 'aws.tag', resourceId, key };
+  if (value === undefined) return change;
+  const replaces = tag.read(change, view);
+  return { ...change, value, ...(replaces !== null && { replaces }) };
+}
+
+export const tag: ChangeKind<Tag, AwsApi, string | null> = {
+  type: 'aws.tag',
+  provider: 'aws',
+  permissions: ['ec2:CreateTags', 'ec2:DeleteTags'],
+  resource: ({ resourceId }) => resourceId,
+  slot: ({ resourceId, key }) => `${resourceId} ${key}`,
+  describe: ({ resourceId, key, value }) =>
+    value === undefined ? `Remove tag ${key} from ${resourceId}.` : `Tag ${resourceId} with ${key}=${value}.`,
+  effect: ({ resourceId, key, value }) =>
+    `Whatever selects by tag ${key}, in any cluster, ${value === undefined ? 'no longer picks' : 'may now pick'} ${resourceId}. No rule or route changes.`,
+  simulate: ({ resourceId, key, value }) => [
+    editOf(kindOf(resourceId), resourceId, (resource) => ({
+      ...resource,
+      Tags: [
+        ...(resource.Tags ?? []).filter(({ Key }) => Key !== key),
+        ...(value === undefined ? [] : [{ Key: key, Value: value }]),
+      ],
+    })),
+  ],
+  owner,
+  render: (changes, context) => ({
+    cli: cliForm(changes.map(request), context.view),
+    terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),
+  }),
+  read: ({ resourceId, key }, view) => tagOf(findInVpc(view, kindOf(resourceId), resourceId)?.Tags, key) ?? null,
+  standing({ value, replaces }, now) {
+    if (now === (value ?? null)) return 'made';
+    return value === undefined || now === null || now === replaces ? 'absent' : 'altered';
+  },
+  dryRun: (change, api) => tryOut(api, request(change)),
+  async apply(change, api) {
+    await api.call(...request(change));
+  },
+  async revert(change, api, before) {
+    await api.call(...request({ ...change, value: before ?? undefined }));
+  },
+};
+
+function owner({ resourceId: id, key, value }: Tag, view: View): Owner | undefined {
+  const { Tags, GroupName, Description } = findInVpc(view, kindOf(id), id) ?? {};
+  const removed = value === undefined;
+  return withReverts(ownerOf({ id, tags: Tags, name: GroupName, description: Description }), {
+    eks: removed && "EKS puts its security group's tags back at the cluster's next update.",
+    kops:
+      removed &&
+      key.startsWith('kubernetes.io/') &&
+      'The next `kops update cluster --yes` puts back a tag that kops set.',
+    terraform: 'The next `terraform apply` sets the tags back to those in the configuration.',
+  });
+}
+
+function request({ resourceId, key, value }: Tag): Call {
+  return [
+    'ec2',
+    value === undefined ? 'DeleteTags' : 'CreateTags',
+    { Resources: [resourceId], Tags: [{ Key: key, Value: value }] },
+  ];
+}
+
+function kindOf(id: string): Kind<Tagged> {
+  return id.startsWith('subnet-') ? subnets : securityGroups;
+}
+
+// aws_ec2_tag fights with the `tags` of a resource that Terraform manages, so it is only for the others.
+function terraformOf({ resourceId, key, value }: Tag, context: RenderContext): string {
+  const address = context.managed(resourceId)?.address;
+  if (value === undefined) return comment(`Remove ${JSON.stringify(key)} from the tags of ${address ?? resourceId}.`);
+  if (!address && context.owner?.tool !== 'terraform') {
+    return hclBlock(['resource', 'aws_ec2_tag', hclName(resourceId, key)], { resource_id: resourceId, key, value });
+  }
+  const edit = terraformEdit(`the resource of ${resourceId}`, resourceId, { tags: { [key]: value } }, context);
+  return `${comment('The other tags stay.')}\n${edit}`;
+}

@@ -1,0 +1,99 @@
+import type { ChangeKind, Formats, RenderContext } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import type { AwsApi, Call } from '../api.js';
+import { balancerTags, targetGroupAttributes } from '../kinds/balancers.js';
+import { BALANCER_CONTROLLER, ownerOf, withReverts } from '../owners.js';
+import type { Tags } from '../tags.js';
+import { cliForm } from './forms/cli.js';
+import { annotation, controllerForm } from './forms/manifests.js';
+import { terraformEdit } from './forms/terraform.js';
+
+export interface TargetGroupAttribute {
+  type: 'aws.target-group-attribute';
+  targetGroupArn: string;
+  key: string;
+  value: string;
+}
+
+const PRESERVATION = 'preserve_client_ip.enabled';
+
+const TERRAFORM_NAMES: Record<string, string> = {
+  [PRESERVATION]: 'preserve_client_ip',
+  'proxy_protocol_v2.enabled': 'proxy_protocol_v2',
+  'load_balancing.cross_zone.enabled': 'load_balancing_cross_zone_enabled',
+};
+
+const ANNOTATIONS = {
+  service: 'service.beta.kubernetes.io/aws-load-balancer-target-group-attributes',
+  ingress: 'alb.ingress.kubernetes.io/target-group-attributes',
+};
+
+const OPPOSITES: Record<string, string> = { true: 'false', false: 'true' };
+
+export const targetGroupAttribute: ChangeKind<TargetGroupAttribute, AwsApi, string | null> = {
+  type: 'aws.target-group-attribute',
+  provider: 'aws',
+  permissions: ['elasticloadbalancing:ModifyTargetGroupAttributes'],
+  resource: ({ targetGroupArn }) => targetGroupArn,
+  slot: ({ targetGroupArn, key }) => `${targetGroupArn} ${key}`,
+  describe: (change) => `Set ${change.key} to ${change.value} on target group ${nameOf(change)}.`,
+  effect: (change) =>
+    change.key === PRESERVATION && change.value === 'false'
+      ? `The targets of ${nameOf(change)} see the load balancer's address, so their rules and logs no longer tell clients apart: whoever reaches the load balancer gets through.`
+      : `New connections through ${nameOf(change)} are made with ${change.key}=${change.value}.`,
+  simulate: ({ targetGroupArn, key, value }) => [
+    {
+      kind: targetGroupAttributes,
+      apply: (items: { Key?: string }[], scope) =>
+        scope === targetGroupArn ? [...items.filter(({ Key }) => Key !== key), { Key: key, Value: value }] : items,
+    },
+  ],
+  owner: (change, view) =>
+    withReverts(ownerOf({ id: nameOf(change), name: nameOf(change), tags: tagsOf(change, view) }), {
+      [BALANCER_CONTROLLER]: 'The controller sets it back at its next reconcile if an annotation names this attribute.',
+      terraform: 'The next `terraform apply` sets it back if the configuration names this attribute.',
+    }),
+  render,
+  read: ({ targetGroupArn, key }, { inventory }) =>
+    inventory.find(targetGroupAttributes, targetGroupArn, key)?.Value ?? null,
+  standing: ({ value }, now) => (now === value ? 'made' : 'absent'),
+  async apply(change, api) {
+    await api.call(...request(change));
+  },
+  async revert(change, api, before) {
+    await api.call(...request({ ...change, value: before ?? OPPOSITES[change.value] ?? change.value }));
+  },
+};
+
+function render(changes: TargetGroupAttribute[], context: RenderContext): Formats {
+  const edits = changes.map((change) => {
+    const tags = ifKnown(() => tagsOf(change, context.view));
+    return controllerForm(tags, (kind) => annotation(ANNOTATIONS[kind], `${change.key}=${change.value}`)).kubectl;
+  });
+  const terraformOf = (change: TargetGroupAttribute): string => {
+    const body = { [TERRAFORM_NAMES[change.key] as string]: change.value };
+    return terraformEdit(`the aws_lb_target_group named ${nameOf(change)}`, change.targetGroupArn, body, context);
+  };
+  return {
+    cli: cliForm(changes.map(request), context.view),
+    ...(changes.every(({ key }) => key in TERRAFORM_NAMES) && { terraform: changes.map(terraformOf).join('\n\n') }),
+    ...(edits.every(Boolean) && { kubectl: [...new Set(edits)].join('\n\n') }),
+  };
+}
+
+function request({ targetGroupArn, key, value }: TargetGroupAttribute): Call {
+  return [
+    'elbv2',
+    'ModifyTargetGroupAttributes',
+    { TargetGroupArn: targetGroupArn, Attributes: [{ Key: key, Value: value }] },
+  ];
+}
+
+function tagsOf({ targetGroupArn }: TargetGroupAttribute, { inventory }: View): Tags {
+  return inventory.find(balancerTags, targetGroupArn, targetGroupArn)?.Tags;
+}
+
+function nameOf({ targetGroupArn }: TargetGroupAttribute): string {
+  return targetGroupArn.split('/')[1] ?? targetGroupArn;
+}
