@@ -28,6 +28,7 @@ export async function printReport(report: Report, { format }: Flags): Promise<vo
 export function progressOn({ debug, apply }: Flags): Listener {
   return (event) => {
     if (event.type === 'target') say(`Reading ${targetLine(event.target)}`);
+    if (event.type === 'warning') say(event.message);
     if (event.type === 'progress' && (process.stderr.isTTY || debug || apply)) say(event.message);
     if (event.type === 'read' && debug && event.state !== 'reading') {
       const result = event.state === 'done' ? event.items : 'failed';

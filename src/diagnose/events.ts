@@ -15,6 +15,10 @@ export interface CheckEvent {
 
 /** The one stream from which every front end shows progress. Its text is safe to print. */
 export type RunEvent =
-  { type: 'target'; target: ReportTarget } | ReadEvent | CheckEvent | { type: 'progress'; message: string };
+  | { type: 'target'; target: ReportTarget }
+  | ReadEvent
+  | CheckEvent
+  | { type: 'progress'; message: string }
+  | { type: 'warning'; message: string };
 
 export type Listener = (event: RunEvent) => void;

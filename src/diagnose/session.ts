@@ -6,6 +6,7 @@ import { type Connect, liveSource } from '../inventory/live-source.js';
 import { readSnapshots } from '../inventory/snapshot/read.js';
 import { recognise } from '../inventory/snapshot/recognise.js';
 import { snapshotSource } from '../inventory/snapshot/source.js';
+import { aimedAtSubject } from '../inventory/snapshot/subject.js';
 import { type Gap, Unknown } from '../inventory/unknown.js';
 import type { Cluster, Settings } from '../inventory/view.js';
 import { clouds, kindOf, kinds, worldOf } from '../providers.js';
@@ -48,7 +49,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const settings = { kubeconfig, context, cluster, region, profile, networkProfile, project, location };
   const emit: Listener = (event) => onEvent?.(inertData(event));
   const opened = await (snapshots.length > 0 || replies
-    ? openStored(settings, snapshots, replies)
+    ? openStored(settings, snapshots, replies ?? [], emit)
     : openLive(settings, signal, emit));
   const { aim, choice, connect } = opened;
   const target = inertData({ ...opened.target, ...describe(choice.cluster) });
@@ -86,8 +87,10 @@ interface Opened {
   connect?: Connect;
 }
 
-async function openStored(settings: Settings, paths: string[], replies: unknown[] = []): Promise<Opened> {
-  const pages = [...(await readSnapshots(paths, kinds)), ...recognise(replies, kinds)];
+async function openStored(given: Settings, paths: string[], replies: unknown[], emit: Listener): Promise<Opened> {
+  const warn = (message: string): void => emit({ type: 'warning', message });
+  const pages = [...(await readSnapshots(paths, kinds, warn)), ...recognise(replies, kinds)];
+  const settings = aimedAtSubject(given, pages);
   const aim = { settings, clouds: clouds.filter(({ name }) => pages.some(({ kind }) => kind.provider === name)) };
   if (aim.clouds.length === 0) {
     throw new UsageError(

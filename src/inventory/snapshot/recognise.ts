@@ -1,22 +1,33 @@
 import { UsageError } from '../../text/usage-error.js';
 import { keep } from '../fields.js';
-import type { Kind, Reply } from '../kind.js';
+import type { Kind, Page, Reply } from '../kind.js';
+import { conform, type Shape } from './conform.js';
 import { SNAPSHOT_VERSION, type SnapshotFile } from './format.js';
+import { MOST_NESTING, tooDeep } from './limits.js';
+import { cutShort, failed } from './not-data.js';
+import shapes from './shapes.generated.json' with { type: 'json' };
 import type { StoredPage } from './source.js';
 
+const ENVELOPE: Shape = { kind: 'text', scope: 'text', error: { what: 'text', settle: 'text' } };
+
 /** The pages in one document: netdoctor's own snapshot, a vendor's bare reply, or a list of either. */
-export function recognise(document: unknown, kinds: readonly Kind[]): StoredPage[] {
+export function recognise(document: unknown, kinds: readonly Kind[], depth = 0): StoredPage[] {
+  if (depth > MOST_NESTING) throw tooDeep();
   if (Array.isArray(document)) {
     // gcloud prints a listing as a bare array of resources.
     const listed = isListing(document) ? recognise({ items: document }, kinds) : [];
-    return listed.length > 0 ? listed : document.flatMap((reply) => recognise(reply, kinds));
+    return listed.length > 0 ? listed : document.flatMap((reply) => recognise(reply, kinds, depth + 1));
   }
   if (typeof document !== 'object' || document === null) return [];
   if ('netdoctorSnapshot' in document) return unwrap(document as SnapshotFile, kinds);
+  refuseFailure(document);
   return kinds.flatMap((kind) =>
-    kind
-      .recognise(document as Reply)
-      .map((page) => ({ ...page, kind, items: keep(page.items, kind.fields) as unknown[] })),
+    pagesOf(document, kind).map((page) => ({
+      ...page,
+      kind,
+      scope: page.scope === undefined ? undefined : conform<string>(page.scope, 'text', () => `the ${kind.noun}`),
+      items: checked(keep(page.items, kind.fields), kind),
+    })),
   );
 }
 
@@ -24,14 +35,63 @@ function isListing(items: Reply[]): boolean {
   return items.length > 0 && items.every((item) => item?.selfLink && !item.items && item.kind === items[0]?.kind);
 }
 
-function unwrap({ netdoctorSnapshot: version, replies }: SnapshotFile, kinds: readonly Kind[]): StoredPage[] {
+function refuseFailure(reply: Reply): void {
+  // As Google, Kubernetes and AWS write it.
+  const message =
+    (reply.error?.code && reply.error.message) ??
+    (reply.kind === 'Status' && reply.status === 'Failure' ? reply.message : undefined) ??
+    reply.Error?.Message ??
+    (reply.Code && reply.Message);
+  if (typeof message === 'string') throw failed(message);
+  // kubectl writes a List's `kind` after its items.
+  if (reply.apiVersion && 'items' in reply && !/List$/.test(reply.kind))
+    throw cutShort('before the `kind` of its list');
+}
+
+function pagesOf(reply: Reply, kind: Kind): Page[] {
+  try {
+    return kind.recognise(reply);
+  } catch (error) {
+    throw error instanceof TypeError ? malformed(kind) : error;
+  }
+}
+
+function checked(items: unknown, kind: Kind): unknown[] {
+  if (!Array.isArray(items)) throw malformed(kind);
+  const shape = (shapes as unknown as Record<string, Shape>)[kind.name] ?? 'any';
+  return items.map((given, index) => {
+    const name = (): string => `entry ${index + 1} of the ${kind.noun}`;
+    const item = conform(given, shape, name);
+    if (item === null || /^(undefined)?$/.test(kind.id(item))) {
+      throw new UsageError(
+        `There is no id or name in ${name()}.`,
+        'Save the whole reply, with no --query or projection.',
+      );
+    }
+    return item;
+  });
+}
+
+function malformed(kind: Kind): UsageError {
+  return new UsageError(`The reply for the ${kind.noun} is not a list of them.`, 'Save it as the tool prints it.');
+}
+
+function unwrap(file: SnapshotFile, kinds: readonly Kind[]): StoredPage[] {
+  const { netdoctorSnapshot: version, replies } = file;
   if (version !== SNAPSHOT_VERSION) {
     throw new UsageError(
-      `It is a snapshot of format ${version}, and this netdoctor reads ${SNAPSHOT_VERSION}.`,
+      `It is a snapshot of format ${JSON.stringify(version)}, and this netdoctor reads ${SNAPSHOT_VERSION}.`,
       'Upgrade netdoctor.',
     );
   }
-  return replies.flatMap(({ kind: name, scope, items, error }) =>
-    kinds.filter((kind) => kind.name === name).map((kind) => ({ kind, scope, items, error })),
-  );
+  if (!Array.isArray(replies)) throw new UsageError('It is a snapshot with no list of `replies`.');
+  const about = file.about && conform<StoredPage['about']>(file.about, { '*': 'text' }, () => '`about`');
+  return replies.flatMap((reply, index) => {
+    const { items, ...rest } = reply ?? {};
+    const { kind: name, scope, time, error } = conform<typeof rest>(rest, ENVELOPE, () => `reply ${index + 1}`);
+    if (error && !(error.what && error.settle)) throw new UsageError(`The error of reply ${index + 1} is incomplete.`);
+    // A later release may know more kinds.
+    const kind = kinds.find((candidate) => candidate.name === name);
+    return kind ? [{ kind, scope, time, error, about, items: checked(items, kind) }] : [];
+  });
 }

@@ -4,10 +4,14 @@ import type { Inventory, Listing, Source } from '../inventory.js';
 import { contains, type Kind, type Page, type Scope } from '../kind.js';
 import { narrow } from '../narrow.js';
 import { type Gap, ifKnown } from '../unknown.js';
+import type { Subject } from './format.js';
 
 export interface StoredPage extends Page {
   kind: Kind;
   error?: Gap;
+  /** Only in netdoctor's own snapshots. */
+  time?: string;
+  about?: Subject;
 }
 
 /** Answers reads from stored replies. What no whole reply covers is unknown. */
