@@ -28,12 +28,14 @@ export function worldOf({ inventory, settings, cluster }: View, cloud: World['cl
     settings,
     cluster,
     cloud,
-    connect: (flow) =>
-      walk(
-        ['NetworkPolicy', () => policyHops(world, flow, 'egress')],
-        ['network', () => cloud.cross(world, flow)],
-        ['NetworkPolicy', () => policyHops(world, flow, 'ingress')],
-      ),
+    connect(flow) {
+      const { judgedBy } = flow.from;
+      return walk(
+        ['NetworkPolicy', () => (judgedBy === 'network' ? [] : policyHops(world, flow, 'egress'))],
+        ['network', () => (judgedBy === 'policy' ? [] : cloud.cross(world, flow))],
+        ['NetworkPolicy', () => (judgedBy === 'network' ? [] : policyHops(world, flow, 'ingress'))],
+      );
+    },
   };
   return world;
 }

@@ -18,6 +18,8 @@ export interface Endpoint {
   site?: object;
   /** It stands for endpoints on several nodes, of which `node` is one. */
   spread?: boolean;
+  /** Its members are alike only to the cloud, or only to NetworkPolicies. Other endpoints cover the other side. */
+  judgedBy?: 'network' | 'policy';
   /** How a call gets here first, when this is the mouth of a tunnel. With no addresses, it never does. */
   approach?(): Hop[];
 }
