@@ -8,6 +8,8 @@ export interface KubernetesObject {
 }
 
 export interface KubernetesKind<T> extends Kind<T, KubernetesApi> {
+  /** `PLURAL.GROUP`, as kubectl, RBAC and a CRD's name spell it. */
+  resource: string;
   /** The API path of the objects in a namespace, or in all. */
   path(namespace?: string): string;
 }
@@ -27,6 +29,8 @@ interface Row<T> {
   scoping?: Scoping<T>;
   /** A custom resource: where it is not installed, there are none. */
   custom?: boolean;
+  /** Another API group that serves the same objects. */
+  alias?: string;
 }
 
 // Annotations are free text, so only those that netdoctor reads are kept.
@@ -48,6 +52,7 @@ const ANNOTATIONS = new RegExp(
 const METADATA = fields('name namespace labels deletionTimestamp', {
   annotations: new Only(ANNOTATIONS),
   ownerReferences: fields('kind name controller'),
+  managedFields: new Only(/^(helm|(argocd|kustomize|helm)-controller|Terraform)$/, 'manager', fields('manager')),
 });
 
 const PAGE_SIZE = '500';
@@ -72,12 +77,13 @@ export function kubernetesKind<T extends KubernetesObject>(name: string, row: Ro
   const path = (namespace?: string): string =>
     `/${group ? 'apis' : 'api'}/${apiVersion}${namespace ? `/namespaces/${encodeURIComponent(namespace)}` : ''}/${plural}`;
   const isOwn = (object: Reply, suffix = ''): boolean =>
-    object?.kind === kind + suffix && groupOf(object.apiVersion) === group;
+    object?.kind === kind + suffix && [group, row.alias].includes(groupOf(object.apiVersion));
 
   return {
     provider: 'kubernetes',
     name: `kubernetes.${name}`,
     noun,
+    resource,
     path,
     permissions: [`list ${resource}`],
     fields: { metadata: METADATA, ...row.fields },

@@ -89,7 +89,7 @@ export const configMaps: KubernetesKind<V1ConfigMap> = kubernetesKind<V1ConfigMa
   kind: 'ConfigMap',
   plural: 'configmaps',
   noun: 'ConfigMaps',
-  fields: { data: fields('enable-network-policy-controller config') },
+  fields: { data: fields('enable-network-policy-controller config policy-cidr-match-mode') },
   scoping: {
     scopesOf: (map) => [keyOf(map)],
     request: (scope) => ({ namespace: scope.split('/')[0], fieldSelector: `metadata.name=${scope.split('/')[1]}` }),

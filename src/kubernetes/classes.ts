@@ -1,0 +1,79 @@
+import type { World } from '../facts/world.js';
+import { attempt, ifKnown, Unknown } from '../inventory/unknown.js';
+import { derived } from '../inventory/view.js';
+import { type Endpoint, mergeAlike, type PodIdentity } from '../trace/endpoint.js';
+import { networkPolicies } from './kinds/policies.js';
+import { governs, isolating, peerSelects, peersOf, policiesIn } from './policy/policies.js';
+import { keysIn } from './selectors.js';
+
+/** One endpoint for each group that neither the cloud nor any NetworkPolicy tells apart. */
+export function mergeByClass(world: World, endpoints: readonly Endpoint[]): Endpoint[] {
+  if (endpoints.length < 2) return [...endpoints];
+  world.inventory.prefetch(networkPolicies);
+  return mergeAlike(endpoints, (endpoint) => {
+    const { pod } = endpoint;
+    const ports = pod?.ports.map(({ name, port }) => `${name}:${port}`);
+    return `${cloudClassOf(world, endpoint)} ${pod && labelsInUse(world, pod)} ${ports}`;
+  });
+}
+
+/**
+ * Stand-ins for many pods that call into one namespace, or out of the cluster. The cloud and the policies judge a
+ * flow independently, so it is enough to cover the classes of each, without their cross product.
+ */
+export function coverSenders(world: World, senders: readonly Endpoint[], calledNamespace?: string): Endpoint[] {
+  const classes = new Map<string, string>();
+  const byCloud = mergeAlike(senders, (sender) => cloudClassOf(world, sender));
+  const byPolicy = mergeAlike(senders, ({ pod }) => {
+    if (!pod || pod.hostNetwork) return 'node';
+    const key = labelsInUse(world, pod);
+    if (!classes.has(key)) classes.set(key, policyClassOf(world, pod, calledNamespace));
+    return classes.get(key) as string;
+  });
+  if (byPolicy.length < 2) return byCloud;
+  return [
+    ...byCloud.map((sender): Endpoint => ({ ...sender, judgedBy: 'network' })),
+    ...byPolicy.map((sender): Endpoint => ({ ...sender, judgedBy: 'policy' })),
+  ];
+}
+
+// What the cloud cannot place is unknown in the trace too.
+function cloudClassOf(world: World, endpoint: Endpoint): string {
+  return `${endpoint.pod?.hostNetwork} ${ifKnown(() => world.cloud.classOf(world, endpoint))}`;
+}
+
+/** Which egress policies select the pod, and which ingress peers of the called namespace do. */
+function policyClassOf(world: World, pod: PodIdentity, calledNamespace?: string): string {
+  const verdicts = attempt(() => {
+    const own = isolating(world, pod, 'egress').map(({ metadata }) => `${metadata?.namespace}/${metadata?.name}`);
+    const admitting = (calledNamespace ? policiesIn(world, calledNamespace) : [])
+      .filter((policy) => governs(policy, 'ingress'))
+      .flatMap((policy) =>
+        (policy.spec?.ingress ?? [])
+          .flatMap((rule) => peersOf(rule, 'ingress'))
+          .map((peer) => peerSelects(world, policy, peer, pod)),
+      );
+    // Some engines leave pods with no owner alone.
+    return `${own} ${admitting} ${own.length > 0 && pod.ownerKind === undefined}`;
+  });
+  return verdicts instanceof Unknown ? verdicts.gap.what : verdicts;
+}
+
+/** All of a pod that a selector could look at. */
+function labelsInUse(world: World, { namespace, labels, ownerKind }: PodIdentity): string {
+  const used = selectedKeys(world);
+  let text = `${namespace} ${ownerKind}`;
+  for (const key in labels) if (used?.has(key) ?? true) text += ` ${key}=${labels[key]}`;
+  return text;
+}
+
+const selectedKeys = derived(({ inventory }: World): Set<string> | undefined => {
+  const { items, gap } = inventory.listing(networkPolicies);
+  const selectors = items.flatMap(({ spec }) => [
+    spec?.podSelector,
+    ...(['ingress', 'egress'] as const).flatMap((direction) =>
+      (spec?.[direction] ?? []).flatMap((rule) => peersOf(rule, direction).map((peer) => peer.podSelector)),
+    ),
+  ]);
+  return gap ? undefined : new Set(selectors.flatMap(keysIn));
+});

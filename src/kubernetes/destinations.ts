@@ -1,0 +1,85 @@
+import type { V1Service } from '@kubernetes/client-node';
+import { directTarget, type World } from '../facts/world.js';
+import { indexBy } from '../inventory/index-by.js';
+import { together } from '../inventory/pending.js';
+import { Unknown } from '../inventory/unknown.js';
+import type { View } from '../inventory/view.js';
+import type { Protocol } from '../net/ports.js';
+import type { Endpoint } from '../trace/endpoint.js';
+import type { Target } from '../trace/path.js';
+import { protocolOf } from './endpoints.js';
+import { keyOf } from './kinds/define.js';
+import { services } from './kinds/traffic.js';
+import { endpointsIdentified, holdsMembers, named } from './members.js';
+import { portOf } from './services/backends.js';
+import { nodePortTarget } from './services/node-ports.js';
+import { type Dialling, serviceTarget } from './services/targets.js';
+
+const FIRST_NODE_PORT = 30000;
+
+/** What a client reaches when it dials this. An address that is a pod's, a node's or a Service's is followed as that. */
+export function targetsNamed(
+  world: World,
+  text: string,
+  protocol: Protocol,
+  port: number,
+  dialling?: Dialling,
+): Target[] {
+  if (text === 'control-plane') return controlPlaneTargets(world, protocol, port);
+  if (text.startsWith('service/'))
+    return [
+      serviceNamed(world, named(world, services, 'Service', text.slice('service/'.length)), protocol, port, dialling),
+    ];
+  const [endpoints, service] = together(
+    () => endpointsIdentified(world, text),
+    () => (/^[\d.]+(\/32)?$/.test(text) ? serviceAt(world, text.replace('/32', '')) : undefined),
+  );
+  if (service) return [serviceTarget(world, keyOf(service), protocol, port, dialling)];
+  return endpoints.map((to) => nodePortAt(world, to, protocol, port) ?? directTarget(world, to, protocol, port));
+}
+
+const byClusterIp = ({ spec }: V1Service): string | undefined => spec?.clusterIP;
+
+/** The Service with this ClusterIP, among those that could be read. */
+export function serviceAt({ inventory }: View, address: string): V1Service | undefined {
+  return indexBy(inventory.listing(services).items, byClusterIp).get(address)?.[0];
+}
+
+// On its own port, the control plane is the API server, with whatever stands in front of it.
+function controlPlaneTargets(world: World, protocol: Protocol, port: number): Target[] {
+  const server = world.cloud.apiServer(world);
+  if (protocol === server.protocol && port === server.port) return [server];
+  const machines = world.cloud.controlPlane(world).filter(({ approach }) => !approach);
+  if (machines.length > 0) return machines.map((to) => directTarget(world, to, protocol, port));
+  throw new Unknown({
+    what: `The control plane's ${protocol}/${port} is not evaluated: only its API server has a known address.`,
+    settle: `Trace to port ${server.port}, or to the address that is dialled.`,
+  });
+}
+
+function serviceNamed(world: World, service: V1Service, protocol: Protocol, port: number, dialling?: Dialling): Target {
+  const exposed = service.spec?.ports?.find((own) => own.nodePort === port && protocolOf(own) === protocol);
+  const own = portOf(service, protocol, port);
+  if (exposed && !own) return nodePortTarget(world, service, exposed);
+  const inside = serviceTarget(world, keyOf(service), protocol, port, dialling);
+  if (!own || service.spec?.type !== 'LoadBalancer' || dialling === 'backends') return inside;
+  return {
+    ...inside,
+    reach(from) {
+      if (from.node || holdsMembers(world, from.addresses)) return inside.reach(from);
+      throw new Unknown({
+        what: `${from.label} reaches Service ${keyOf(service)} through its load balancer, which a trace does not follow.`,
+        settle: `Run: netdoctor --playbook service-unreachable --set service=${keyOf(service)} --set client=ADDRESS`,
+      });
+    },
+  };
+}
+
+function nodePortAt(world: World, to: Endpoint, protocol: Protocol, port: number): Target | undefined {
+  if (!to.node || to.pod || port < FIRST_NODE_PORT) return undefined;
+  for (const service of world.inventory.listing(services).items) {
+    const exposed = service.spec?.ports?.find((own) => own.nodePort === port && protocolOf(own) === protocol);
+    if (exposed) return nodePortTarget(world, service, exposed, [to]);
+  }
+  return undefined;
+}

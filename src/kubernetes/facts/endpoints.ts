@@ -1,0 +1,81 @@
+import { type Fact, fact, factFunction } from '../../facts/fact.js';
+import { EndpointType, TargetType } from '../../facts/shapes.js';
+import { flag, list, type Type, text, whole } from '../../facts/types.js';
+import { directTarget } from '../../facts/world.js';
+import type { Protocol } from '../../net/ports.js';
+import { coverSenders } from '../classes.js';
+import { targetsNamed } from '../destinations.js';
+import { podEndpoint } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { pods } from '../kinds/workloads.js';
+import { endpointsIdentified, endpointsNamed, isLive } from '../members.js';
+
+const ProtocolType = text as Type<Protocol>;
+
+const NAMED = { parameters: { name: text }, returns: list(EndpointType) };
+
+export const endpointFacts: Fact[] = [
+  factFunction(
+    'endpoints',
+    'What an address, a range, `pod/NS/NAME`, `node/NAME`, `instance/NAME` or `control-plane` stands for. An address needs no Kubernetes access.',
+    NAMED,
+    (world, { name }) => endpointsNamed(world, name),
+  ),
+  factFunction(
+    'identify',
+    "As `endpoints`, but an address that is a pod's or a node's is that pod or node, where Kubernetes can be read.",
+    NAMED,
+    (world, { name }) => endpointsIdentified(world, name),
+  ),
+  factFunction(
+    'targets',
+    'What is reached by dialling the same names, or `service/NS/NAME`. ClusterIPs and node ports are followed to their pods.',
+    { parameters: { name: text, protocol: ProtocolType, port: whole }, returns: list(TargetType) },
+    (world, { name, protocol, port }) => targetsNamed(world, name, protocol, port),
+  ),
+  factFunction(
+    'targetsOfApiServer',
+    "As `targets`, for calls from the control plane, which dials a Service's pods and not its ClusterIP.",
+    { parameters: { name: text, protocol: ProtocolType, port: whole }, returns: list(TargetType) },
+    (world, { name, protocol, port }) => targetsNamed(world, name, protocol, port, 'backends'),
+  ),
+  factFunction(
+    'portOn',
+    'One port on each of these endpoints, with nothing in front of it.',
+    { parameters: { endpoints: list(EndpointType), protocol: ProtocolType, port: whole }, returns: list(TargetType) },
+    (world, { endpoints, protocol, port }) => endpoints.map((to) => directTarget(world, to, protocol, port)),
+  ),
+  factFunction(
+    'everyPod',
+    "A few endpoints that stand exactly for all running pods, as callers into a namespace; with '', out of the cluster.",
+    { parameters: { calledNamespace: text }, returns: list(EndpointType) },
+    (world, { calledNamespace }) =>
+      coverSenders(
+        world,
+        world.inventory
+          .list(pods)
+          .filter(isLive)
+          .map((pod) => podEndpoint(world, pod)),
+        calledNamespace,
+      ),
+  ),
+  fact(
+    'podsReadable',
+    'Whether the pods of all namespaces can be listed.',
+    flag,
+    ({ inventory }) => !inventory.listing(pods).gap,
+  ),
+  fact(
+    'clientChoices',
+    'Running pods as `pod/NS/NAME`, those outside kube-system first, for a question.',
+    list(text),
+    ({ inventory }) => {
+      const names = inventory
+        .listing(pods)
+        .items.filter(isLive)
+        .map((pod) => `pod/${keyOf(pod)}`);
+      const isSystem = (name: string): boolean => name.startsWith('pod/kube-system/');
+      return [...names.filter((name) => !isSystem(name)), ...names.filter(isSystem)];
+    },
+  ),
+];

@@ -1,0 +1,93 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import type { World } from '../facts/world.js';
+import { indexBy } from '../inventory/index-by.js';
+import { together } from '../inventory/pending.js';
+import type { View } from '../inventory/view.js';
+import { type Addresses, addresses, familyOf, PRIVATE, toAddress } from '../net/addresses.js';
+import { shell } from '../text/shell.js';
+import { UsageError } from '../text/usage-error.js';
+import { didYouMean } from '../text/words.js';
+import { type Endpoint, endpointAt } from '../trace/endpoint.js';
+import { nodeEndpoint, podEndpoint } from './endpoints.js';
+import { type KubernetesKind, type KubernetesObject, keyOf } from './kinds/define.js';
+import { nodes, pods } from './kinds/workloads.js';
+
+/** What a user's word stands for. An address stays an address: the API server may be the thing that hangs. */
+export function endpointsNamed(world: World, text: string): Endpoint[] {
+  if (familyOf(text) > 0) return [endpointAt(text)];
+  if (text === 'control-plane') return world.cloud.controlPlane(world);
+  const [kind] = text.split('/');
+  const name = text.slice(`${kind}/`.length);
+  if (kind === 'instance') return [world.cloud.instance(world, name)];
+  if (kind === 'node') return [nodeEndpoint(named(world, nodes, 'node', name))];
+  if (kind === 'pod') return [podEndpoint(world, podNamed(world, name))];
+  throw new UsageError(
+    `"${text}" is not an endpoint.`,
+    'Give an address, a range, pod/NAMESPACE/NAME, node/NAME, instance/NAME or control-plane.',
+  );
+}
+
+/** The same, but an address that is a pod's or a node's is that pod or node, where Kubernetes can be read. */
+export function endpointsIdentified(world: World, text: string): Endpoint[] {
+  return endpointsNamed(world, text).map((endpoint) => {
+    const address = loneAddress(endpoint);
+    if (!address) return endpoint;
+    const [pod, node] = together(
+      () => podAt(world, address),
+      () =>
+        world.inventory
+          .listing(nodes)
+          .items.map(nodeEndpoint)
+          .find((own) => own.node?.address === address),
+    );
+    return pod ? podEndpoint(world, pod) : (node ?? endpoint);
+  });
+}
+
+/** The one address of an endpoint that could be a pod, a node or a Service without saying so. */
+function loneAddress({ pod, node, addresses: own }: Endpoint): string | undefined {
+  return !pod && !node && own.size === 1 ? toAddress(own.first as number) : undefined;
+}
+
+export function podNamed(view: View, key: string): V1Pod {
+  view.inventory.prefetch(nodes);
+  return named(view, pods, 'pod', key);
+}
+
+const byOwnAddress = (pod: V1Pod): string | undefined =>
+  isLive(pod) && !pod.spec?.hostNetwork ? pod.status?.podIP : undefined;
+
+/** The pod that holds the address now, among those that could be read. */
+export function podAt({ inventory }: View, address: string): V1Pod | undefined {
+  return indexBy(inventory.listing(pods).items, byOwnAddress).get(address)?.[0];
+}
+
+/** Whether any of these addresses is known to be a pod's or a node's. */
+export function holdsMembers({ inventory }: View, range: Addresses): boolean {
+  return (
+    range.overlaps(PRIVATE) &&
+    inventory.listing(pods).items.some((pod) => isLive(pod) && range.overlaps(addresses(pod.status?.podIP)))
+  );
+}
+
+/** A pod that has ended keeps an address in its status, which another may have by now. */
+export function isLive({ status }: V1Pod): boolean {
+  return status?.podIP !== undefined && status.phase !== 'Succeeded' && status.phase !== 'Failed';
+}
+
+/** An object that the user named, by `NAMESPACE/NAME` or `NAME`. */
+export function named<T extends KubernetesObject>(
+  { inventory }: View,
+  kind: KubernetesKind<T>,
+  noun: string,
+  key: string,
+): T {
+  const namespace = key.includes('/') ? key.split('/')[0] : undefined;
+  const object = inventory.find(kind, namespace, key);
+  if (object) return object;
+  const known = inventory.list(kind, namespace).map(keyOf);
+  throw new UsageError(
+    `There is no ${noun} ${key}.${didYouMean(key, known)}`,
+    `See what there is: ${shell('kubectl', 'get', kind.resource, namespace && (known.length > 0 ? ['-n', namespace] : '-A'))}`,
+  );
+}

@@ -1,0 +1,91 @@
+import type { V1Endpoint, V1EndpointSlice, V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
+import { uniqBy } from 'es-toolkit';
+import type { World } from '../../facts/world.js';
+import { indexBy } from '../../inventory/index-by.js';
+import { derived, type View } from '../../inventory/view.js';
+import type { Protocol } from '../../net/ports.js';
+import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
+import { mergeByClass } from '../classes.js';
+import { podEndpoint, protocolOf } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { networkPolicies } from '../kinds/policies.js';
+import { endpointSlices, services } from '../kinds/traffic.js';
+import { nodes, pods } from '../kinds/workloads.js';
+import { selects } from '../selectors.js';
+
+/** Where a Service port leads: a pod or a hand-written address, and the port on it. */
+export interface Backend {
+  endpoint: Endpoint;
+  port: number;
+}
+
+/** By `NAMESPACE/NAME`. It starts the reads that following the Service will need. */
+export function findService({ inventory }: View, key: string): V1Service | undefined {
+  const [namespace] = key.split('/');
+  for (const kind of [endpointSlices, pods]) inventory.prefetch(kind, namespace);
+  for (const kind of [nodes, networkPolicies]) inventory.prefetch(kind);
+  return inventory.find(services, namespace, key);
+}
+
+export function portOf(service: V1Service, protocol: Protocol, port: number): V1ServicePort | undefined {
+  return service.spec?.ports?.find((own) => own.port === port && protocolOf(own) === protocol);
+}
+
+/** Every ready backend of the port, one by one. The port's name, not its number, is the key into the slices. */
+export function readyBackends(world: World, service: V1Service, port: V1ServicePort): Backend[] {
+  const known = backendsByPort(world, service);
+  const backends =
+    known.get(port) ??
+    uniqBy(
+      slicesOf(world, service).flatMap((slice) => {
+        const number = slice.ports?.find(({ name }) => (name ?? '') === (port.name ?? ''))?.port;
+        return number ? (slice.endpoints ?? []).filter(isReadyEndpoint).map((entry) => ({ entry, number })) : [];
+      }),
+      ({ entry }) => entry.addresses[0],
+    ).map(({ entry, number }) => ({ endpoint: endpointOf(world, service, entry), port: number }));
+  known.set(port, backends);
+  return backends;
+}
+
+const backendsByPort = derived((_world: World, _service: V1Service) => new Map<V1ServicePort, Backend[]>());
+
+/** The backends merged by class. Those on `ownNode` stay apart, since that traffic never leaves the machine. */
+export function mergeBackends(world: World, backends: readonly Backend[], ownNode?: string): Backend[] {
+  const groups = indexBy(backends, ({ endpoint, port }) => `${port} ${endpoint.node?.name === ownNode}`);
+  return [...groups.values()].flatMap((group) =>
+    mergeByClass(
+      world,
+      group.map(({ endpoint }) => endpoint),
+    ).map((endpoint) => ({ endpoint, port: group[0]?.port as number })),
+  );
+}
+
+const byService = ({ metadata }: V1EndpointSlice): string | undefined =>
+  metadata?.labels?.['kubernetes.io/service-name'];
+
+/** Of a dual-stack Service, the IPv4 ones. */
+export function slicesOf({ inventory }: View, { metadata }: V1Service): V1EndpointSlice[] {
+  const slices = indexBy(inventory.list(endpointSlices, metadata?.namespace), byService).get(metadata?.name) ?? [];
+  const ipv4 = slices.filter(({ addressType }) => addressType === 'IPv4');
+  return ipv4.length > 0 ? ipv4 : slices;
+}
+
+export function isReadyEndpoint({ conditions }: V1Endpoint): boolean {
+  return conditions?.ready !== false;
+}
+
+/** The pods that the selector matches, ready or not. A Service with no selector matches none. */
+export function selectedPods({ inventory }: View, { metadata, spec }: V1Service): V1Pod[] {
+  if (Object.keys(spec?.selector ?? {}).length === 0) return [];
+  const selector = { matchLabels: spec?.selector };
+  return inventory.list(pods, metadata?.namespace).filter((pod) => selects(selector, pod.metadata?.labels));
+}
+
+function endpointOf(view: View, { metadata }: V1Service, { addresses, targetRef }: V1Endpoint): Endpoint {
+  const namespace = targetRef?.namespace ?? metadata?.namespace;
+  const pod =
+    targetRef?.kind === 'Pod'
+      ? view.inventory.find(pods, namespace, keyOf({ metadata: { namespace, name: targetRef.name } }))
+      : undefined;
+  return pod ? podEndpoint(view, pod) : endpointAt(`${addresses[0]}`, 'endpoint');
+}

@@ -1,0 +1,159 @@
+import type { V1ContainerPort, V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
+import { uniq } from 'es-toolkit';
+import type { World } from '../../facts/world.js';
+import type { Owner } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { Protocol } from '../../net/ports.js';
+import { shell } from '../../text/shell.js';
+import { countOf, didYouMean, listOf } from '../../text/words.js';
+import type { CauseCode } from '../../trace/finding.js';
+import { denied, type Hop } from '../../trace/path.js';
+import { protocolOf } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { services } from '../kinds/traffic.js';
+import { pods } from '../kinds/workloads.js';
+import { ownerOf } from '../owners.js';
+import { showSelector } from '../selectors.js';
+import { findService, isReadyEndpoint, portOf, readyBackends, selectedPods, slicesOf } from './backends.js';
+
+/** Why a Service leads nowhere, whoever calls it. */
+export interface ServiceFault {
+  code: CauseCode;
+  resource: string;
+  summary: string;
+  evidence: string[];
+  advice: string;
+  owner?: Owner;
+}
+
+const MOST_PODS = 4;
+
+/** The first thing that stops a call to `NAMESPACE/NAME` on this port from finding a backend. */
+export function faultOf(world: World, key: string, protocol: Protocol, number: number): ServiceFault | undefined {
+  const service = findService(world, key);
+  if (!service) return missing(world, key);
+  if (service.spec?.type === 'ExternalName') return undefined;
+  const port = portOf(service, protocol, number);
+  if (!port) return lacksPort(service, `${protocol}/${number}`);
+  if (readyBackends(world, service, port).length > 0) return undefined;
+
+  const selected = selectedPods(world, service);
+  const hasReady = slicesOf(world, service).some((slice) => slice.endpoints?.some(isReadyEndpoint));
+  const isUnnamed =
+    typeof port.targetPort === 'string' &&
+    selected.length > 0 &&
+    !selected.some((pod) => declared(pod).some(({ name }) => name === port.targetPort));
+  return hasReady || isUnnamed ? wrongTarget(service, port, selected) : unserved(world, service, selected);
+}
+
+/** A numeric `targetPort` that pods with other ports do not declare. They may listen on it all the same. */
+export function undeclaredTarget(world: World, service: V1Service, port: V1ServicePort): ServiceFault | undefined {
+  const backends = readyBackends(world, service, port);
+  const isUndeclared =
+    backends.length > 0 &&
+    backends.every(
+      ({ endpoint: { pod }, port: number }) =>
+        pod?.ports.length && !pod.ports.some((own) => own.port === number && own.protocol === protocolOf(port)),
+    );
+  return isUndeclared ? wrongTarget(service, port, selectedPods(world, service)) : undefined;
+}
+
+export function faultHop(detail: string, { advice, owner, ...finding }: ServiceFault): Hop {
+  return denied('Service', detail, { ...finding, propose: () => ({ advice, owner }) });
+}
+
+function missing({ inventory }: World, key: string): ServiceFault {
+  const others = inventory.list(services, key.split('/')[0]).map(keyOf);
+  return {
+    code: 'service-missing',
+    resource: key,
+    summary: `Service ${key} does not exist.${didYouMean(key, others)}`,
+    evidence: [],
+    advice: `Reinstall what provides Service ${key}, or correct the name that is called.`,
+  };
+}
+
+function lacksPort(service: V1Service, wanted: string): ServiceFault {
+  const own = (service.spec?.ports ?? []).map((port) => `${protocolOf(port)}/${port.port}`);
+  return about(
+    service,
+    'service-port-mismatch',
+    `has no port ${wanted}. It has ${listOf(own) || 'none'}.`,
+    [],
+    `Call a port that it has, or add ${wanted}: ${kubectl(service, 'edit', 'service', service.metadata?.name)}`,
+  );
+}
+
+function wrongTarget(service: V1Service, port: V1ServicePort, selected: V1Pod[]): ServiceFault {
+  const own = uniq(
+    selected
+      .flatMap(declared)
+      .map((own) => `${protocolOf(own)}/${own.containerPort}${own.name ? ` (${own.name})` : ''}`),
+  );
+  const problem = service.spec?.selector
+    ? `sends ${protocolOf(port)}/${port.port} to targetPort ${port.targetPort ?? port.port}, but its pods declare ${listOf(own) || 'no port'}.`
+    : `has no EndpointSlice with a port named "${port.name ?? ''}", as its port ${port.port} is.`;
+  return about(
+    service,
+    'target-port-mismatch',
+    problem,
+    [],
+    `Point it at the port on which its backends listen: ${kubectl(service, 'edit', 'service', service.metadata?.name)}`,
+  );
+}
+
+function unserved(world: World, service: V1Service, selected: V1Pod[]): ServiceFault {
+  const selector = showSelector({ matchLabels: service.spec?.selector });
+  const fault = (why: string, evidence: string[], advice: string): ServiceFault =>
+    about(service, 'no-ready-endpoints', `has no ready endpoint: ${why}.`, evidence, advice);
+  if (!selector)
+    return fault(
+      'it has no selector, and no EndpointSlice lists one',
+      [],
+      'Give it a selector, or write its EndpointSlice.',
+    );
+  if (selected.length === 0) {
+    const advice = `Start its pods, or make the selector match their labels: ${kubectl(service, 'get', 'pods', '--show-labels')}`;
+    return fault(
+      `its selector ${selector} matches no pod`,
+      ifKnown(() => almostSelected(world, service)) ?? [],
+      advice,
+    );
+  }
+  return fault(
+    `its selector ${selector} matches ${countOf(selected.length, 'pod')}, and none is ready`,
+    selected.slice(0, MOST_PODS).map((pod) => `Pod ${keyOf(pod)} is ${stateOf(pod)}.`),
+    `See why they are not ready: ${kubectl(service, 'describe', 'pods', '-l', selector)}`,
+  );
+}
+
+/** Pods whose labels are closest to the selector. */
+function almostSelected({ inventory }: World, { metadata, spec }: V1Service): string[] {
+  const wanted = Object.entries(spec?.selector ?? {});
+  const lines = inventory.list(pods, metadata?.namespace).flatMap(({ metadata: { labels = {} } = {} }) => {
+    const [[key, value] = [], ...more] = wanted.filter(([key, value]) => labels[key] !== value);
+    if (key === undefined || more.length > 0) return [];
+    const own = labels[key];
+    if (wanted.length === 1 && !(own && didYouMean(`${value}`, [own]))) return [];
+    return `Some pods match but for ${key}=${value}: they have ${own === undefined ? 'no such label' : `${key}=${own}`}.`;
+  });
+  return uniq(lines).slice(0, MOST_PODS);
+}
+
+function stateOf({ status }: V1Pod): string {
+  const reason = status?.conditions?.find((condition) => condition.status !== 'True' && condition.reason)?.reason;
+  return `${status?.phase ?? 'Pending'} and not ready${reason ? ` (${reason})` : ''}`;
+}
+
+function declared({ spec }: V1Pod): V1ContainerPort[] {
+  return (spec?.containers ?? []).flatMap((container) => container.ports ?? []);
+}
+
+function about(service: V1Service, code: CauseCode, problem: string, evidence: string[], advice: string): ServiceFault {
+  const resource = keyOf(service);
+  return { code, resource, summary: `Service ${resource} ${problem}`, evidence, advice, owner: ownerOf(service) };
+}
+
+function kubectl({ metadata }: V1Service, ...words: (string | undefined)[]): string {
+  return shell('kubectl', '-n', metadata?.namespace, words);
+}

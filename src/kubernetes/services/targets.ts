@@ -1,0 +1,101 @@
+import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
+import { memoize, uniq } from 'es-toolkit';
+import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { Unknown } from '../../inventory/unknown.js';
+import type { Protocol } from '../../net/ports.js';
+import { shell } from '../../text/shell.js';
+import type { Endpoint } from '../../trace/endpoint.js';
+import { allowed, denied, type Hop, type Path, pathOf, type Target } from '../../trace/path.js';
+import { keyOf } from '../kinds/define.js';
+import { holdsMembers } from '../members.js';
+import { type Backend, findService, mergeBackends, portOf, readyBackends } from './backends.js';
+import { faultHop, faultOf, undeclaredTarget } from './faults.js';
+
+/** How a caller finds a backend: at the Service's address, or by looking one up itself, as the API server does. */
+export type Dialling = 'clusterIp' | 'backends';
+
+/** A port of the Service `NAMESPACE/NAME`, which need not exist: its faults are hops too. */
+export function serviceTarget(
+  world: World,
+  key: string,
+  protocol: Protocol,
+  number: number,
+  dialling: Dialling = 'clusterIp',
+): Target {
+  const label = `Service ${key}`;
+  const resolve = memoize(() => {
+    const fault = faultOf(world, key, protocol, number);
+    if (fault) return { fault };
+    const service = findService(world, key) as V1Service;
+    if (service.spec?.type === 'ExternalName') throw aliasOf(service);
+    const port = portOf(service, protocol, number) as V1ServicePort;
+    const backends = readyBackends(world, service, port);
+    const hosts = new Set(backends.map(({ endpoint }) => endpoint.node?.name));
+    const merged = memoize((node: string | undefined) => mergeBackends(world, backends, node));
+    return { service, backends, hosts, merged, doubt: undeclaredTarget(world, service, port) };
+  });
+
+  function reach(from: Endpoint): Path[] {
+    const stop = (hop: Hop): Path[] => [{ from: from.label, to: label, protocol, port: number, hops: [hop] }];
+    const resolved = resolve();
+    if (resolved.fault) return stop(faultHop('leads to no backend', resolved.fault));
+    const { service, backends, hosts, merged, doubt } = resolved;
+    const isHeadless = dialling === 'clusterIp' && service.spec?.clusterIP === 'None';
+    const isProxied = dialling === 'clusterIp' && !isHeadless;
+    if (isProxied && !from.node && !holdsMembers(world, from.addresses)) return stop(outsideHop(service, from));
+
+    const leadTo = (sender: Endpoint, { endpoint, port }: Backend): Path => {
+      const flow = { from: sender, to: endpoint, protocol, port: isHeadless ? number : port };
+      const detail = isHeadless
+        ? `${key} is headless, so the pod is dialled directly`
+        : `${key} port ${number} leads to port ${port}`;
+      const caveats = doubt ? [`${doubt.summary} Only the pods know whether they listen there.`] : [];
+      return pathOf(flow, [allowed('Service', detail, ...caveats), ...world.connect(flow)]);
+    };
+    if (isProxied && service.spec?.internalTrafficPolicy === 'Local') {
+      const local = backends.filter(({ endpoint }) => endpoint.node?.name === from.node?.name);
+      if (local.length === 0) return stop(notLocalHop(service, 'internalTrafficPolicy', from));
+      return mapTogether(local, (backend) => leadTo({ ...from, spread: false }, backend));
+    }
+    const ownNode = !from.spread && hosts.has(from.node?.name) ? from.node?.name : undefined;
+    return mapTogether(merged(ownNode), (backend) => leadTo(from, backend));
+  }
+  return { label, protocol, port: number, reach };
+}
+
+/** For a traffic policy of `Local`, on a node with no ready pod. */
+export function notLocalHop(service: V1Service, field: string, at: Endpoint): Hop {
+  const place = at.node ? `node ${at.node.name}` : at.label;
+  return faultHop(`${field} is Local`, {
+    code: 'no-ready-endpoints',
+    resource: keyOf(service),
+    summary: `Service ${keyOf(service)} has ${field}: Local and no ready pod on ${place}, so calls there are dropped.`,
+    evidence: [],
+    advice: `Run a pod of it on that node, or set ${field}: Cluster.`,
+  });
+}
+
+function outsideHop(service: V1Service, from: Endpoint): Hop {
+  const nodePorts = uniq((service.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []));
+  return denied('Service', 'a ClusterIP exists only inside the cluster', {
+    code: 'route',
+    resource: keyOf(service),
+    summary: `${from.label} is outside the cluster, and the address ${service.spec?.clusterIP} of Service ${keyOf(service)} exists only on its nodes.`,
+    evidence: [],
+    propose: () => ({
+      advice:
+        nodePorts.length > 0
+          ? `Dial a node on port ${nodePorts.join(' or ')}, or its load balancer.`
+          : 'Expose it with a Service of type LoadBalancer or an Ingress.',
+    }),
+  });
+}
+
+function aliasOf(service: V1Service): Unknown {
+  const name = `${service.spec?.externalName}`;
+  return new Unknown({
+    what: `Service ${keyOf(service)} is only a DNS alias for ${name}, so the path to it is not evaluated.`,
+    settle: `Trace to the address that this gives: ${shell('dig', '+short', name)}`,
+  });
+}
