@@ -26,6 +26,7 @@ export const CAUSE_CODES = [
   'ca-bundle',
   'stale-classic-attachment',
   'stale-target-group',
+  'scaling-suspended',
   'ambiguous-security-group',
   'no-tagged-security-group',
   'security-group-quota',

@@ -3,10 +3,11 @@ import type { ChangeKind, RenderContext } from '../../fix/change.js';
 import { comment } from '../../text/shell.js';
 import type { AwsApi, Call } from '../api.js';
 import { scalingGroups } from '../kinds/compute.js';
+import { attachmentsOf, findGroup } from '../scaling-groups.js';
+import { unawareOwner } from './drift.js';
 import { cliForm } from './forms/cli.js';
 import { terraformEdit } from './forms/terraform.js';
 import { editOf } from './resources.js';
-import { attachmentsOf, findGroup, unawareOwner } from './scaling-groups.js';
 
 /** Takes a deleted load balancer or target group off an Auto Scaling group. */
 export interface Detach {

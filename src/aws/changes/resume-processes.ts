@@ -2,9 +2,10 @@ import type { ChangeKind } from '../../fix/change.js';
 import { listOf } from '../../text/words.js';
 import type { AwsApi, Call } from '../api.js';
 import { scalingGroups } from '../kinds/compute.js';
+import { findGroup } from '../scaling-groups.js';
+import { unawareOwner } from './drift.js';
 import { cliForm } from './forms/cli.js';
 import { editOf } from './resources.js';
-import { findGroup, unawareOwner } from './scaling-groups.js';
 
 export interface ResumeProcesses {
   type: 'aws.resume-processes';

@@ -3,6 +3,7 @@ import { isEqual, partition } from 'es-toolkit';
 import type { ChangeKind, Owner } from '../../fix/change.js';
 import type { View } from '../../inventory/view.js';
 import type { AwsApi } from '../api.js';
+import { accountOfGroup } from '../kinds/accounts.js';
 import { securityGroups } from '../kinds/network.js';
 import { BALANCER_CONTROLLER, CLOUD_PROVIDER, ownerOf, withReverts } from '../owners.js';
 import { eksModuleRole } from './forms/eks-module.js';
@@ -73,10 +74,11 @@ export const securityGroupRule: ChangeKind<SecurityGroupRule, AwsApi, Rules> = {
     if (own.length === 0) return 'absent';
     return isEqual(own, [rowOf(rule)]) ? 'made' : 'altered';
   },
-  dryRun: (rule, api) => tryOut(api, authorize(rule)),
+  dryRun: async (rule, api) => tryOut(await accountOfGroup(api, rule.groupId), authorize(rule)),
   // A retry after a lost reply meets the rule that the first try made.
-  apply: (rule, api) => tolerate('InvalidPermission.Duplicate', api.call(...authorize(rule))),
-  revert,
+  apply: async (rule, api) =>
+    tolerate('InvalidPermission.Duplicate', (await accountOfGroup(api, rule.groupId)).call(...authorize(rule))),
+  revert: async (rule, api) => revoke(rule, await accountOfGroup(api, rule.groupId)),
 };
 
 function owner(rule: SecurityGroupRule, view: View): Owner | undefined {
@@ -104,7 +106,7 @@ function owner(rule: SecurityGroupRule, view: View): Owner | undefined {
 }
 
 // By the rule's id: revoking by its properties can report success and remove nothing.
-async function revert(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
+async function revoke(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
   const Filters = [{ Name: 'group-id', Values: [rule.groupId] }];
   // Without MaxResults the reply is whole.
   const { SecurityGroupRules = [] } = await api.call('ec2', 'DescribeSecurityGroupRules', { Filters });

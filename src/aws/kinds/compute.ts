@@ -3,19 +3,28 @@ import type { Instance, InstanceTypeInfo, Reservation } from '@aws-sdk/client-ec
 import type { Cluster, Nodegroup } from '@aws-sdk/client-eks';
 import { fields } from '../../inventory/fields.js';
 import type { Page, Reply, Scope } from '../../inventory/kind.js';
+import type { Tags } from '../tags.js';
 import { type AwsKind, awsKind, filterBy } from './define.js';
 
-/** The scope of the resources that have a tag of this key, whatever their VPC. */
-export const tagged = (key: string): string => `tag-key=${key}`;
+/** The scope of the resources that have a tag of this key, and this value if one is given, whatever their VPC. */
+export const tagged = (key: string, value?: string): string =>
+  `tag-key=${key}${value === undefined ? '' : `/=${value}`}`;
 
-const tagScopes = (item: { Tags?: { Key?: string }[] }): Scope[] =>
-  (item.Tags ?? []).map(({ Key }) => tagged(`${Key}`));
-const tagFilter = (scope: string): object => ({
-  Filters: [{ Name: 'tag-key', Values: [scope.slice(tagged('').length)] }],
-});
+/** The scope of one Auto Scaling group. */
+export const named = (name: string): string => `name=${name}`;
+
+const tagScopes = (item: { Tags?: Tags }): Scope[] =>
+  (item.Tags ?? []).map(({ Key, Value = '' }) => tagged(`${Key}`, Value));
+
+function tagFilter(scope: string): object {
+  const [key, value] = scope.slice(tagged('').length).split('/=');
+  return {
+    Filters: [value === undefined ? { Name: 'tag-key', Values: [key] } : { Name: `tag:${key}`, Values: [value] }],
+  };
+}
 
 /** By a VPC's id, or by `tagged`. */
-export const instances: AwsKind<Instance> = awsKind<Instance>('instances', {
+export const instances: AwsKind<Instance & { OwnerId?: string }> = awsKind<Instance>('instances', {
   noun: 'instances',
   call: ['ec2', 'DescribeInstances'],
   key: 'Reservations',
@@ -51,14 +60,17 @@ export const instanceTypes: AwsKind<InstanceTypeInfo> = awsKind<InstanceTypeInfo
   }),
 });
 
-/** By `tagged`. */
+/** By `tagged` or `named`. */
 export const scalingGroups: AwsKind<AutoScalingGroup> = awsKind<AutoScalingGroup>('scalingGroups', {
   noun: 'Auto Scaling groups',
   call: ['autoscaling', 'DescribeAutoScalingGroups'],
   key: 'AutoScalingGroups',
-  input: (scope) => ({ MaxRecords: 100, ...(scope && tagFilter(scope)) }),
+  input: (scope) =>
+    scope?.startsWith(named(''))
+      ? { AutoScalingGroupNames: [scope.slice(named('').length)] }
+      : { MaxRecords: 100, ...(scope && tagFilter(scope)) },
   id: (group) => `${group.AutoScalingGroupName}`,
-  scopesOf: tagScopes,
+  scopesOf: (group) => [named(`${group.AutoScalingGroupName}`), ...tagScopes(group)],
   fields: fields(
     `AutoScalingGroupName AutoScalingGroupARN DesiredCapacity AvailabilityZones VPCZoneIdentifier LoadBalancerNames
     TargetGroupARNs TrafficSources SuspendedProcesses`,
@@ -66,11 +78,12 @@ export const scalingGroups: AwsKind<AutoScalingGroup> = awsKind<AutoScalingGroup
   ),
 });
 
-/** By the group's name. */
+/** By the group's name. They come newest first, and six weeks of them are kept. */
 export const scalingActivities: AwsKind<Activity> = awsKind<Activity>('scalingActivities', {
   noun: 'scaling activities',
   call: ['autoscaling', 'DescribeScalingActivities'],
   key: 'Activities',
+  firstPageOnly: true,
   input: (AutoScalingGroupName) => ({ AutoScalingGroupName, MaxRecords: 100 }),
   id: (activity) => `${activity.ActivityId}`,
   scopesOf: (activity) => [activity.AutoScalingGroupName],
@@ -95,6 +108,7 @@ export const eksClusters: AwsKind<Cluster> = awsKind<Cluster>('eksClusters', {
   noun: 'EKS cluster details',
   call: ['eks', 'DescribeCluster'],
   key: 'cluster',
+  absent: 'ResourceNotFoundException',
   input: (name) => ({ name }),
   pages: (items) => items.map((cluster) => ({ items: [cluster], scope: cluster.name })),
   id: (cluster) => `${cluster.name}`,
@@ -123,6 +137,7 @@ export const nodegroups: AwsKind<Nodegroup> = awsKind<Nodegroup>('nodegroups', {
   noun: 'node group details',
   call: ['eks', 'DescribeNodegroup'],
   key: 'nodegroup',
+  absent: 'ResourceNotFoundException',
   input: (scope) => ({ clusterName: scope?.split('/')[0], nodegroupName: scope?.split('/')[1] }),
   pages: (items) => items.map((group) => ({ items: [group], scope: `${group.clusterName}/${group.nodegroupName}` })),
   id: (group) => `${group.clusterName}/${group.nodegroupName}`,

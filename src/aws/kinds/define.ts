@@ -2,6 +2,7 @@ import { kebabCase } from 'es-toolkit';
 import type { Fields } from '../../inventory/fields.js';
 import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
 import type { AwsApi, Service } from '../api.js';
+import { accountsFor } from './accounts.js';
 
 export type AwsKind<T> = Kind<T, AwsApi>;
 
@@ -19,6 +20,9 @@ interface Row<T> extends Pick<Kind<T>, 'noun' | 'scopesOf' | 'subjects' | 'id'> 
   accepts?(reply: Reply): boolean;
   /** Where a bare reply is not one page of a whole listing. */
   pages?(items: T[]): Page<T>[];
+  /** The error code that means that there is no such resource. */
+  absent?: string;
+  firstPageOnly?: boolean;
 }
 
 const TOKENS: Record<Service, [request: string, reply: string]> = {
@@ -33,7 +37,7 @@ const TOKENS: Record<Service, [request: string, reply: string]> = {
 export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
   const { call, key, input = () => ({}), subjectKey, accepts, pages, noun, fields, id, scopesOf, subjects } = row;
   const [service, operation] = call;
-  const [requestToken, replyToken] = TOKENS[service];
+  const [, replyToken] = TOKENS[service];
   const itemsOf = row.items ?? ((reply: Reply): T[] => [reply[key] ?? []].flat());
   return {
     provider: 'aws',
@@ -54,15 +58,34 @@ export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
       return found.map((page) => ({ ...page, partial: page.partial || more }));
     },
     async *fetch(api, scope) {
-      let token: string | undefined;
-      do {
-        const reply = await api.call(service, operation, { ...input(scope), ...(token && { [requestToken]: token }) });
-        yield itemsOf(reply);
-        token = reply[replyToken];
-      } while (token);
+      for (const account of accountsFor(api, operation)) {
+        for await (const reply of repliesOf(account, row, input(scope))) yield itemsOf(reply);
+      }
     },
     command: (scope) => awsCommand(service, operation, input(scope)),
   };
+}
+
+async function* repliesOf(
+  api: AwsApi,
+  { call, absent, firstPageOnly }: Row<unknown>,
+  input: object,
+): AsyncIterable<Reply> {
+  const [requestToken, replyToken] = TOKENS[call[0]];
+  const seen = new Set<string>();
+  for (let next = {}; ; ) {
+    const reply = await api.call(...call, { ...input, ...next }).catch((error): Reply => {
+      if (error.name === absent) return {};
+      throw error;
+    });
+    yield reply;
+    // A page may be empty and still have a successor.
+    const token = reply[replyToken];
+    if (!token || firstPageOnly) return;
+    if (seen.has(token)) throw new Error('AWS gave the same page twice.');
+    seen.add(token);
+    next = { [requestToken]: token };
+  }
 }
 
 export function iamAction(service: Service, operation: string): string {

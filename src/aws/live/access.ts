@@ -1,4 +1,23 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Access } from '../../facts/provider.js';
 import type { AwsApi } from '../api.js';
+import { leadsTo, settingsFrom } from './context.js';
 
-export const access = {} as Access<AwsApi>;
+const SIGNS =
+  /^AWS_(ACCESS_KEY_ID|PROFILE|(DEFAULT_)?REGION|WEB_IDENTITY_TOKEN_FILE|CONTAINER_CREDENTIALS_\w+|CONFIG_FILE|SHARED_CREDENTIALS_FILE)$/;
+
+export const access: Access<AwsApi> = {
+  ownSettings: ['region', 'profile', 'networkProfile'],
+  isConfigured: () =>
+    Object.entries(process.env).some(([name, value]) => value && SIGNS.test(name)) ||
+    ['config', 'credentials'].some((name) => existsSync(join(homedir(), '.aws', name))),
+  settingsFrom,
+  leadsTo,
+  connect: async (settings, signal) => (await import('./connect.js')).connect(settings, signal),
+  async whoAmI(api) {
+    const { Account, Arn } = await api.call('sts', 'GetCallerIdentity', {});
+    return { account: Account, location: api.region, identity: Arn };
+  },
+};

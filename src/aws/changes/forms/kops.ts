@@ -35,7 +35,7 @@ export function kopsRules(rules: SecurityGroupRule[], group: SecurityGroup, view
   return [...parts, kopsUpdate(cluster)].join('\n');
 }
 
-export function kopsUpdate(cluster: string): string {
+function kopsUpdate(cluster: string): string {
   const command = shell('kops', 'update', 'cluster', cluster);
   return comment(
     `Then: ${command} --yes\nOr, if kops writes Terraform: ${command} --target=terraform, and apply that.`,

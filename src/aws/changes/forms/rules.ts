@@ -2,6 +2,7 @@ import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import { groupBy } from 'es-toolkit';
 import type { Formats, RenderContext } from '../../../fix/change.js';
 import { ifKnown } from '../../../inventory/unknown.js';
+import { clusterOf } from '../../../inventory/view.js';
 import { capitalise } from '../../../text/words.js';
 import { securityGroups } from '../../kinds/network.js';
 import { findInVpc } from '../resources.js';
@@ -26,10 +27,12 @@ export function renderRules(rules: SecurityGroupRule[], context: RenderContext):
 }
 
 function formsOf(rules: SecurityGroupRule[], group: SecurityGroup | undefined, context: RenderContext): Formats {
-  const kops = group && kopsRules(rules, group, context.view);
+  const { view } = context;
+  const foreign = ifKnown(() => clusterOf(view).account !== group?.OwnerId);
+  const kops = group && kopsRules(rules, group, view);
   const clients = rules.flatMap(({ direction, peer }) => (direction === 'ingress' && 'cidr' in peer ? peer.cidr : []));
   return {
-    cli: cliForm(rules.map(authorize), context.view),
+    cli: cliForm(rules.map(authorize), view, foreign ? view.settings.networkProfile : undefined),
     terraform: eksModuleRules(rules, group, context) ?? rules.map((rule) => terraformOf(rule, context)).join('\n\n'),
     ...(kops && { kops }),
     ...cloudFormationForm(context.owner, rules.map(cloudFormationOf)),

@@ -1,0 +1,11 @@
+import type { Service } from '../../api.js';
+
+/** Each module names the commands in use, so that the bundle holds no others. A service loads at its first call. */
+export const SDKS: Record<Service, () => Promise<Record<string, unknown>>> = {
+  ec2: () => import('./ec2.js'),
+  elb: () => import('./elb.js'),
+  elbv2: () => import('./elbv2.js'),
+  autoscaling: () => import('./autoscaling.js'),
+  eks: () => import('./eks.js'),
+  sts: () => import('./sts.js'),
+};

@@ -1,0 +1,62 @@
+import pLimit from 'p-limit';
+import type { Reply } from '../../inventory/kind.js';
+import type { Service } from '../api.js';
+import type { Login } from './login.js';
+import { SDKS } from './sdk/index.js';
+
+// The rate limits are shared with the cluster's own controllers.
+const MOST_AT_ONCE = 20;
+const MOST_ATTEMPTS = 6;
+
+type Sdk = Record<string, new (input: object) => object> & {
+  Client: new (config: object) => { send(command: object, options: object): Promise<Reply> };
+};
+
+/** Calls to one service. The SDK retries throttled and broken ones, with jitter, until the deadline. */
+export async function serviceClient(
+  service: Service,
+  login: Login,
+  deadline: number,
+  signal?: AbortSignal,
+): Promise<(operation: string, input: object) => Promise<Reply>> {
+  const sdk = (await SDKS[service]()) as Sdk;
+  const requestHandler = { connectionTimeout: deadline / 6, requestTimeout: deadline / 2, throwOnRequestTimeout: true };
+  const client = new sdk.Client({ ...login, maxAttempts: MOST_ATTEMPTS, requestHandler });
+  const limit = pLimit(MOST_AT_ONCE);
+  let lastAnswer = 0;
+
+  return (operation, input) => {
+    const Command = sdk[`${operation}Command`];
+    if (!Command) throw new Error(`${operation} is not among the commands of aws/live/sdk/${service}.ts.`);
+    const queued = performance.now();
+    return limit(async () => {
+      // Waiting in line counts only while nothing is answered. So a long line is served, and a stuck one ends at once.
+      const left = deadline - (performance.now() - Math.max(queued, lastAnswer));
+      const reply = await within(left, signal, (abortSignal) => client.send(new Command(input), { abortSignal }));
+      lastAnswer = performance.now();
+      return reply;
+    });
+  };
+}
+
+// The SDK does not look at its signal while it waits to retry, hence the race.
+async function within<T>(
+  time: number,
+  signal: AbortSignal | undefined,
+  run: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const late = new DOMException('The deadline has passed.', 'TimeoutError');
+  if (time <= 0) throw late;
+  const clock = new AbortController();
+  const timer = setTimeout(() => clock.abort(late), time);
+  const either = AbortSignal.any(signal ? [signal, clock.signal] : [clock.signal]);
+  try {
+    either.throwIfAborted();
+    const ended = new Promise<never>((_resolve, reject) =>
+      either.addEventListener('abort', () => reject(either.reason)),
+    );
+    return await Promise.race([ended, run(either)]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

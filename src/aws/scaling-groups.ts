@@ -1,0 +1,34 @@
+import type { AutoScalingGroup } from '@aws-sdk/client-auto-scaling';
+import { ifKnown } from '../inventory/unknown.js';
+import { clusterOf, type View } from '../inventory/view.js';
+import { named, scalingGroups, tagged } from './kinds/compute.js';
+import { clusterTag, KOPS_CLUSTER_TAG } from './tags.js';
+
+/** The cluster's Auto Scaling groups. */
+export function clusterGroups(view: View): AutoScalingGroup[] {
+  const { flavour, name } = clusterOf(view);
+  return view.inventory.list(
+    scalingGroups,
+    flavour === 'kops' ? tagged(KOPS_CLUSTER_TAG, name) : tagged(clusterTag(name)),
+  );
+}
+
+/** A group of the cluster's, or any other. */
+export function findGroup(view: View, name: string): AutoScalingGroup | undefined {
+  const own = ifKnown(() => clusterGroups(view))?.find((group) => group.AutoScalingGroupName === name);
+  return own ?? view.inventory.find(scalingGroups, named(name), name);
+}
+
+/** The Classic Load Balancers and the target groups that a group registers its instances with. */
+export function attachmentsOf(group: AutoScalingGroup | undefined): { classic: string[]; targetGroups: string[] } {
+  const withSources = (listed: string[] = [], type: string): string[] => [
+    ...new Set([
+      ...listed,
+      ...(group?.TrafficSources ?? []).flatMap(({ Type, Identifier = '' }) => (Type === type ? Identifier : [])),
+    ]),
+  ];
+  return {
+    classic: withSources(group?.LoadBalancerNames, 'elb'),
+    targetGroups: withSources(group?.TargetGroupARNs, 'elbv2'),
+  };
+}
