@@ -1,0 +1,104 @@
+id: no-active-load-balancer
+title: An Auto Scaling group cannot launch, and blames a load balancer
+keywords:
+  [aws, asg, autoscaling, classic, elb, nlb, target group, launch failed, no ACTIVE Load Balancer, kops, terraform]
+errors:
+  - There is no ACTIVE Load Balancer named
+  - Cannot find Load Balancer \S+ Validating
+  - (Validating|Updating) load balancer configuration failed
+  - pattern: One or more target groups not found|Failed to update target group
+    priority: -1
+if: cluster.cloud == 'aws'
+inputs:
+  group:
+    about: The Auto Scaling group. Without it, all of the cluster's are checked.
+    optional: true
+    choices: aws.scalingGroups.map(g, g.name)
+let:
+  groups: "has(input.group) ? [aws.scalingGroup(input.group)] : aws.scalingGroups"
+  attachments: aws.attachments(groups)
+  region: "cluster.location == '' ? '' : ' --region ' + quote(cluster.location)"
+  one: "has(input.group) ? quote(input.group) : 'GROUP'"
+observed: >-
+  groups.filter(g, has(g.balancerFailure)).map(g,
+    g.name + ' has launched nothing since it failed at ' + g.balancerFailure.time + ': ' + g.balancerFailure.message)
+
+hypotheses:
+  - title: A group is attached to a Classic Load Balancer that has been deleted
+    each: { balancer: "attachments.filter(a, a.classic)" }
+    when: "!balancer.exists"
+    cause: stale-classic-attachment
+    resource: "{{ balancer.id }}"
+    explain: >-
+      Classic Load Balancer {{ balancer.id }} no longer exists, but is still attached to
+      {{ sentence(balancer.groups.map(g, g.name)) }}, so every launch there fails.
+    evidence: >-
+      (has(balancer.namesake)
+        ? [balancer.namesake + ' has the same name and does not count: LoadBalancerNames means Classic Load Balancers only.']
+        : [])
+      + balancer.groups.map(g, g.name + ' has it in LoadBalancerNames.' + (size(g.resume) == 0 ? ''
+        : ' AWS has since suspended ' + sentence(g.suspendedByAws) + ' there.'))
+    fix:
+      changes: &detach >-
+        balancer.detach + balancer.groups.filter(g, size(g.resume) > 0).map(g, g.resume[0])
+      advice: >-
+        Detach it directly. Terraform plans no change when the load_balancers argument or an aws_autoscaling_attachment
+        is merely dropped, so the attachment stays in AWS.
+    ruledOut: Every attached Classic Load Balancer exists.
+    manual:
+      - aws autoscaling describe-auto-scaling-groups --query 'AutoScalingGroups[].[AutoScalingGroupName, LoadBalancerNames]'
+      - aws elb describe-load-balancers --query 'LoadBalancerDescriptions[].LoadBalancerName'
+
+  - title: A group is attached to a target group that has been deleted
+    each: { balancer: "attachments.filter(a, !a.classic)" }
+    when: "!balancer.exists"
+    cause: stale-target-group
+    resource: "{{ balancer.id }}"
+    explain: >-
+      Target group {{ balancer.id }} no longer exists, but is still attached to
+      {{ sentence(balancer.groups.map(g, g.name)) }}, so every launch there fails.
+    evidence: >-
+      (has(balancer.namesake) ? ['The newer ' + balancer.namesake + ' has the same name and does not count: groups attach by ARN.'] : [])
+      + balancer.groups.map(g, g.name + ' is attached to it.' + (size(g.resume) == 0 ? ''
+        : ' AWS has since suspended ' + sentence(g.suspendedByAws) + ' there.'))
+    fix:
+      changes: *detach
+      advice: >-
+        Detach it directly, and remove its ARN wherever it is still written, such as an instance group's
+        externalLoadBalancers or Terraform's target_group_arns.
+    ruledOut: Every attached target group exists.
+    manual:
+      - aws autoscaling describe-auto-scaling-groups --query 'AutoScalingGroups[].[AutoScalingGroupName, TargetGroupARNs]'
+      - aws elbv2 describe-target-groups --query 'TargetGroups[].TargetGroupArn'
+
+  # While the attachment stands, resuming is a step of its fix: alone, it would only bring the failures back.
+  - title: AWS has suspended a group whose attachments are sound again
+    each: { group: groups }
+    when: "size(group.resume) > 0 && aws.attachments([group]).all(a, a.exists)"
+    cause: scaling-suspended
+    resource: "{{ group.name }}"
+    explain: >-
+      AWS has suspended {{ sentence(group.suspendedByAws) }} in {{ group.name }}, as it does after about a day of failed
+      launches. The group launches nothing until it is resumed.
+    evidence: "group.failures.map(f, 'It failed at ' + f.time + ': ' + f.message)"
+    fix:
+      changes: group.resume
+    ruledOut: No group is held back by a suspension alone.
+    manual:
+      - aws autoscaling describe-auto-scaling-groups --query 'AutoScalingGroups[].[AutoScalingGroupName, SuspendedProcesses]'
+
+notes:
+  - if: "groups.exists(g, 'Launch' in g.suspendedByHand)"
+    text: >-
+      Launch is suspended in {{ sentence(groups.filter(g, 'Launch' in g.suspendedByHand).map(g, g.name)) }}, seemingly by a
+      person, so netdoctor leaves that alone. To launch again: aws autoscaling resume-processes --auto-scaling-group-name
+      {{ one }} --scaling-processes Launch{{ region }}
+
+otherwise:
+  - suspect: The attachment has been mended since, and no launch has been tried or has worked yet
+    check: aws autoscaling describe-scaling-activities --auto-scaling-group-name {{ one }} --max-items 5{{ region }}
+  - if: "!has(input.group)"
+    suspect: The failing group does not carry this cluster's tags
+    check: netdoctor --playbook no-active-load-balancer --set group=GROUP
+  - suspect: An attachment is still being added or removed
+    check: aws autoscaling describe-traffic-sources --auto-scaling-group-name {{ one }}{{ region }}
