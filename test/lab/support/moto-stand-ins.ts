@@ -1,0 +1,42 @@
+import type { EKS } from '@aws-sdk/client-eks';
+import type { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
+import { errorAnswer, type Handler } from '../../support/proxy.js';
+
+/** Answers as AWS does where moto 5.2 does not. All state stays in moto. */
+export function standInForMoto({ elb, eks }: { elb: ElasticLoadBalancing; eks: EKS }): Handler {
+  // moto cannot detach a Classic Load Balancer that is gone, so one of that name exists for the length of the call.
+  const detachClassic: Handler = async ({ parameters }, forward) => {
+    const LoadBalancerName = `${parameters.get('LoadBalancerNames.member.1')}`;
+    const { LoadBalancerDescriptions = [] } = await elb.describeLoadBalancers({});
+    if (LoadBalancerDescriptions.some((balancer) => balancer.LoadBalancerName === LoadBalancerName)) return forward();
+    const Listeners = [{ Protocol: 'TCP', LoadBalancerPort: 1, InstancePort: 1 }];
+    await elb.createLoadBalancer({ LoadBalancerName, Listeners, AvailabilityZones: [`${await elb.config.region()}a`] });
+    return forward().finally(() => elb.deleteLoadBalancer({ LoadBalancerName }));
+  };
+
+  // moto overwrites the subnets and groups too, and has no updates to poll.
+  const updateCluster: Handler = async (call, forward) => {
+    const before = (await eks.describeCluster({ name: call.path.split('/')[2] })).cluster?.resourcesVpcConfig;
+    const resourcesVpcConfig = { ...before, ...JSON.parse(call.body).resourcesVpcConfig };
+    if (JSON.stringify(resourcesVpcConfig) === JSON.stringify(before)) {
+      return errorAnswer(call, 400, 'InvalidParameterException', 'Cluster is already at the desired configuration');
+    }
+    await forward({ body: JSON.stringify({ resourcesVpcConfig }) });
+    return { body: { update: { id: 'update-1', status: 'InProgress' } } };
+  };
+
+  // moto takes any number of ids here, and AWS 20.
+  const describeTags: Handler = (call, forward) =>
+    [...call.parameters.keys()].some((key) => key.endsWith('.member.21'))
+      ? errorAnswer(call, 400, 'ValidationError')
+      : forward();
+
+  return (call, forward) => {
+    if (call.name === 'autoscaling:DetachLoadBalancers') return detachClassic(call, forward);
+    if (/^elb(v2)?:DescribeTags$/.test(call.name)) return describeTags(call, forward);
+    if (/^POST \/clusters\/[^/]+\/update-config$/.test(call.name)) return updateCluster(call, forward);
+    if (/^GET \/clusters\/[^/]+\/updates\//.test(call.name))
+      return { body: { update: { id: 'update-1', status: 'Successful' } } };
+    return forward();
+  };
+}
