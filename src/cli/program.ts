@@ -73,6 +73,32 @@ program
     );
   });
 
+const playbooks = program.command('playbooks').description('list the playbooks, or check your own');
+const playbookCommands = (): Promise<typeof import('./commands/playbooks.js')> => import('./commands/playbooks.js');
+
+playbooks
+  .command('list', { isDefault: true })
+  .description('show each playbook and its inputs')
+  .action(async () => exitWith((await playbookCommands()).listPlaybooks(flags())));
+
+playbooks
+  .command('lint')
+  .description('report mistakes, with file and line')
+  .argument('[paths...]', 'files or folders (default: those of --playbooks)')
+  .action(async (paths) => exitWith((await playbookCommands()).lintPlaybooks(paths, flags())));
+
+playbooks
+  .command('test')
+  .description('run the tests in NAME.test.yaml files against their snapshots')
+  .argument('[paths...]', 'files or folders (default: those of --playbooks)')
+  .action(async (paths) => exitWith((await playbookCommands()).testPlaybooks(paths, flags())));
+
+program
+  .command('runbook')
+  .description('print a playbook as Markdown to follow by hand')
+  .argument('<id>', 'a playbook, by id or file')
+  .action(async (id) => exitWith((await import('./commands/runbook.js')).printRunbook(id, flags())));
+
 // Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
 program.allowExcessArguments().action(() => {
   const [word] = program.args;

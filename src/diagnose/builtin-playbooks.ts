@@ -9,4 +9,4 @@ const folder = fileURLToPath(new URL('../../playbooks/', import.meta.url));
 /** The build replaces this module with its value. */
 export const builtinPlaybooks: Playbook[] = readdirSync(folder)
   .sort()
-  .map((name) => loadPlaybook(folder + name, vocabulary));
+  .map((name) => loadPlaybook(folder + name, vocabulary, { builtIn: true }));

@@ -8,10 +8,11 @@ import { didYouMean } from '../text/words.js';
 import { builtinPlaybooks } from './builtin-playbooks.js';
 
 const IS_FILE = /\.ya?ml$/i;
+export const IS_TEST = /\.test\.(ya?ml)$/i;
 
 /** The built-in playbooks, and those in the folders, which replace any of the same id. A later folder wins. */
 export async function loadCatalogue(folders: readonly string[] = []): Promise<Playbook[]> {
-  const files = (await Promise.all(folders.map(playbookFiles))).flat();
+  const files = (await Promise.all(folders.map(playbookFiles))).flat().filter((file) => !IS_TEST.test(file));
   const own = await Promise.all(files.map(loadFile));
   return uniqBy([...own.reverse(), ...builtinPlaybooks], ({ id }) => id).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
@@ -27,10 +28,11 @@ export async function findPlaybook(name: string, catalogue: readonly Playbook[])
   );
 }
 
+/** The playbooks in a folder, and their tests. */
 export async function playbookFiles(folder: string): Promise<string[]> {
   try {
     return (await readdir(folder))
-      .filter((name) => IS_FILE.test(name))
+      .filter((name) => IS_FILE.test(name) && !name.startsWith('.'))
       .sort()
       .map((name) => join(folder, name));
   } catch (error) {

@@ -7,7 +7,8 @@ import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
 import { didYouMean } from '../text/words.js';
 import type { Finding } from '../trace/finding.js';
 import { follow, type Path } from '../trace/path.js';
-import { type Bindings, bind, type Compiler, type Evaluate, PlaybookFault } from './expression.js';
+import { type Bindings, bind, type Compiler, type Evaluate } from './expression.js';
+import type { Leash } from './leash.js';
 import type { ConditionCheck, DoubtCheck, Hypothesis, TraceCheck } from './schema.js';
 
 /** What one row of a hypothesis showed. */
@@ -28,29 +29,37 @@ export function compileHypothesis(hypothesis: Hypothesis, earlier: Hypothesis[],
   for (const key of ['after', 'unless', 'causedBy'] as const) {
     const id = hypothesis[key];
     if (id && !ids.includes(id)) {
-      throw new PlaybookFault(
-        `No earlier hypothesis has the id ${id}.${didYouMean(id, ids)}`,
-        compiler.at(key).location,
-      );
+      compiler.at(key).fault(`No earlier hypothesis has the id ${id}.${didYouMean(id, ids)}`);
     }
   }
+  if (hypothesis.id && ids.includes(hypothesis.id)) compiler.at('id').fault('An earlier hypothesis has this id.');
+  const observe = overRows(Object.entries(hypothesis.each ?? {}), hypothesis, compiler);
+  const { leash } = compiler.compilation;
   return {
     hypothesis,
     applies: compiler.at('if').condition(hypothesis.if),
-    observe: overRows(Object.entries(hypothesis.each ?? {}), hypothesis, compiler),
+    observe: leash ? (bindings) => leash.run(() => counted(observe(bindings), leash)) : observe,
     ruledOut: hypothesis.ruledOut ? compiler.at('ruledOut').template(hypothesis.ruledOut) : undefined,
   };
+}
+
+function counted(seen: Observation[], leash: Leash): Observation[] {
+  for (const row of seen) if ('finding' in row) leash.found(row.finding);
+  return seen;
 }
 
 function overRows([first, ...rest]: [string, string][], hypothesis: Hypothesis, compiler: Compiler): Observe {
   if (!first) return guarded(rowOf(hypothesis, compiler));
   const [name, source] = first;
-  const items = compiler.at('each', name).expression<unknown[]>(source);
+  const items = compiler.at('each', name).value<unknown[]>(source);
   const itemType = /^list<(.+)>$/.exec(items.type)?.[1];
-  if (!itemType)
-    throw new PlaybookFault(`This gives ${items.type}, where a list is needed.`, compiler.at('each', name).location);
-  const inner = overRows(rest, hypothesis, compiler.with(name, itemType));
-  return guarded((row) => mapTogether(items(row), (item) => inner(bind(row, name, () => item))).flat());
+  if (!itemType) compiler.at('each', name).mistyped(items.type, 'a list');
+  const inner = overRows(rest, hypothesis, compiler.with(name, itemType ?? 'dyn', 'each', name));
+  const { leash } = compiler.compilation;
+  return guarded((row) => {
+    const seen = mapTogether(items(row), (item) => inner(bind(row, name, () => item))).flat();
+    return leash?.made(seen) ?? seen;
+  });
 }
 
 function guarded(observe: Observe): Observe {

@@ -1,16 +1,21 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
 import { mapValues } from 'es-toolkit';
 import { type Field, optional, type Shape, shapeOf } from '../facts/types.js';
 import type { World } from '../facts/world.js';
-import { messageOf } from '../text/usage-error.js';
+import { checkPatterns } from './check-patterns.js';
 import { type Check, compileHypothesis } from './compile-hypothesis.js';
-import { type Bindings, bind, Compiler, type Evaluate, PlaybookFault } from './expression.js';
-import { type Inputs, ruleOf } from './inputs.js';
+import { type Bindings, bind, type Compilation, Compiler, type Evaluate, type Fault } from './expression.js';
+import { type Inputs, objectionTo, ruleOf } from './inputs.js';
+import { leashes, onLeash } from './leash.js';
 import type { Input, Playbook } from './schema.js';
 import { registerShape, type Vocabulary } from './vocabulary.js';
 
 /** A playbook with every expression checked and ready to run. */
 export interface Program {
   playbook: Playbook;
+  /** With any, it must not be run. */
+  faults: Fault[];
+  expressions: ASTNode[];
   bind(world: World, inputs: Inputs, error: string): Bindings;
   applies: Evaluate<boolean>;
   inputs: { name: string; input: Input; needed: Evaluate<boolean>; choices: Evaluate<string[]> }[];
@@ -21,21 +26,31 @@ export interface Program {
   otherwise: { shown: Evaluate<boolean>; suspect: Evaluate<string>; check: Evaluate<string> }[];
 }
 
-/** Throws a `PlaybookFault` for the first mistake. */
 export function compile(playbook: Playbook, vocabulary: Vocabulary): Program {
-  checkPatterns(playbook);
-  const { top, bindAll } = declareVariables(playbook, vocabulary);
-  const texts = (compiler: Compiler, source?: string): Evaluate<string[]> =>
-    source ? compiler.expression(source, 'list<string>') : () => [];
+  const [shapes, leash] = [new Map(vocabulary.shapes), leashes.get(playbook)];
+  return onLeash(playbook, () => programOf(playbook, { vocabulary, shapes, leash, faults: [], expressions: [] }));
+}
+
+function programOf(playbook: Playbook, compilation: Compilation): Program {
+  const { top, bindAll } = declareVariables(playbook, compilation);
+  checkPatterns(playbook, top.at('errors'));
+  for (const [name, input] of Object.entries(playbook.inputs ?? {})) {
+    const objection = input.default !== undefined && objectionTo(input.default, input);
+    if (objection) top.at('inputs', name, 'default').fault(objection);
+  }
+  const texts = (compiler: Compiler, source?: string, otherwise: string[] = []): Evaluate<string[]> =>
+    source ? compiler.expression(source, 'list<string>') : () => otherwise;
   return {
     playbook,
+    faults: compilation.faults,
+    expressions: compilation.expressions,
     bind: bindAll,
     applies: top.at('if').condition(playbook.if),
     inputs: Object.entries(playbook.inputs ?? {}).map(([name, input]) => ({
       name,
       input,
       needed: top.at('inputs', name, 'if').condition(input.if),
-      choices: texts(top.at('inputs', name, 'choices'), input.choices),
+      choices: texts(top.at('inputs', name, 'choices'), input.choices, input.oneOf),
     })),
     observed: texts(top.at('observed'), playbook.observed),
     checks: playbook.hypotheses.map((hypothesis, index, all) =>
@@ -55,7 +70,8 @@ export function compile(playbook: Playbook, vocabulary: Vocabulary): Program {
 }
 
 /** `input`, `error` and the playbook's own `let`s. */
-function declareVariables(playbook: Playbook, vocabulary: Vocabulary): { top: Compiler; bindAll: Program['bind'] } {
+function declareVariables(playbook: Playbook, compilation: Compilation): { top: Compiler; bindAll: Program['bind'] } {
+  const { vocabulary } = compilation;
   const declared = playbook.inputs ?? {};
   const inputType = shapeOf<Record<string, unknown>>(
     'Inputs',
@@ -64,14 +80,15 @@ function declareVariables(playbook: Playbook, vocabulary: Vocabulary): { top: Co
   );
   const environment = vocabulary.environment.clone();
   registerShape(environment, inputType.shape as Shape);
+  compilation.shapes.set(inputType.cel, inputType.shape as Shape);
   let top = new Compiler(
-    vocabulary,
+    compilation,
     environment.registerVariable('input', 'Inputs').registerVariable('error', 'string'),
   );
 
   const lets = Object.entries(playbook.let ?? {}).map(([name, source]) => {
-    const evaluate = top.at('let', name).expression(source);
-    top = new Compiler(vocabulary, top.at('let', name).with(name, evaluate.type).environment);
+    const evaluate = top.at('let', name).value(source);
+    top = top.with(name, evaluate.type, 'let', name);
     return { name, evaluate };
   });
 
@@ -97,16 +114,6 @@ function declareVariables(playbook: Playbook, vocabulary: Vocabulary): { top: Co
     );
   };
   return { top, bindAll };
-}
-
-function checkPatterns({ errors = [] }: Playbook): void {
-  errors.forEach((entry, index) => {
-    try {
-      new RegExp(typeof entry === 'string' ? entry : entry.pattern);
-    } catch (error) {
-      throw new PlaybookFault(messageOf(error), ['errors', index]);
-    }
-  });
 }
 
 // A `let` that throws, as a pending one does, is evaluated again.

@@ -1,18 +1,30 @@
-import { type Environment, EvaluationError } from '@marcbachmann/cel-js';
+import { type ASTNode, type Environment, EvaluationError } from '@marcbachmann/cel-js';
+import type { Shape } from '../facts/types.js';
 import type { World } from '../facts/world.js';
 import { Unknown } from '../inventory/unknown.js';
+import type { Leash } from './leash.js';
+import { explainError } from './suggest.js';
+import { partsOf } from './syntax.js';
 import type { Vocabulary } from './vocabulary.js';
+
+const LONGEST_TYPE = 200;
 
 /** Where an expression stands in its playbook: the keys from the top. */
 export type Location = readonly (string | number)[];
 
-export class PlaybookFault extends Error {
-  constructor(
-    message: string,
-    readonly location: Location,
-  ) {
-    super(message);
-  }
+export interface Fault {
+  message: string;
+  location: Location;
+}
+
+/** What the compilers of one playbook share. */
+export interface Compilation {
+  vocabulary: Vocabulary;
+  /** The vocabulary's, and the playbook's inputs. */
+  shapes: Map<string, Shape>;
+  leash?: Leash;
+  faults: Fault[];
+  expressions: ASTNode[];
 }
 
 /** The world that an expression is asked about, and the variables in reach. */
@@ -27,36 +39,62 @@ export function bind({ world, variables }: Bindings, name: string, get: () => un
   return { world, variables: Object.create(variables, { [name]: { get } }) };
 }
 
-/** Checks and compiles the expressions at one place of a playbook. */
+/** Checks and compiles the expressions at one place of a playbook. After a fault it goes on, to find the others. */
 export class Compiler {
   constructor(
-    private readonly vocabulary: Vocabulary,
-    readonly environment: Environment,
-    readonly location: Location = [],
+    readonly compilation: Compilation,
+    private readonly environment: Environment,
+    private readonly location: Location = [],
   ) {}
 
   at(...keys: Location): Compiler {
-    return new Compiler(this.vocabulary, this.environment, [...this.location, ...keys]);
+    return new Compiler(this.compilation, this.environment, [...this.location, ...keys]);
   }
 
-  with(name: string, type: string): Compiler {
-    if (this.environment.hasVariable(name)) throw new PlaybookFault(`The name ${name} is taken.`, this.location);
-    return new Compiler(this.vocabulary, this.environment.clone().registerVariable(name, type), this.location);
+  /** With one more variable, which is declared at these keys. */
+  with(name: string, type: string, ...keys: Location): Compiler {
+    const isTaken = this.environment.hasVariable(name);
+    try {
+      if (!isTaken)
+        return new Compiler(this.compilation, this.environment.clone().registerVariable(name, type), this.location);
+    } catch {
+      // CEL reserves some words.
+    }
+    this.at(...keys).fault(`The name ${name} is taken.`);
+    return this;
+  }
+
+  fault(message: string): void {
+    this.compilation.faults.push({ message, location: this.location });
+  }
+
+  /** A wrong type, unless an earlier fault has left it open. */
+  mistyped(type: string, needed: string): void {
+    if (!type.includes('dyn') || this.compilation.faults.length === 0) {
+      this.fault(`This gives ${type}, where ${needed} is needed.`);
+    }
   }
 
   /** `types` are the CEL types that the expression may have; with none, any will do. */
-  expression<T>(source: string, ...types: string[]): Evaluate<T> & { type: string } {
-    const { parsed, type } = this.#check(source);
-    if (types.length > 0 && !types.includes(type)) {
-      throw new PlaybookFault(`This gives ${type}, where ${types.join(' or ')} is needed.`, this.location);
-    }
+  expression<T>(source: string, ...types: string[]): Evaluate<T> {
+    const evaluate = this.value<T>(source);
+    if (types.length > 0 && !types.includes(evaluate.type)) this.mistyped(evaluate.type, types.join(' or '));
+    const { leash } = this.compilation;
+    return leash ? (bindings) => leash.run(() => leash.shown(evaluate(bindings))) : evaluate;
+  }
+
+  /** An expression for a variable, which only other expressions read. Its `type` is `dyn` after a fault. */
+  value<T>(source: string): Evaluate<T> & { type: string } {
+    const { parsed, type = 'dyn' } = this.#check(source);
     const evaluate = ({ world, variables }: Bindings): T => {
       try {
-        return this.vocabulary.within(world, () => parsed(variables as Record<string, unknown>));
+        return this.compilation.vocabulary.within(world, () => parsed?.(variables as Record<string, unknown>));
       } catch (error) {
-        if (!(error instanceof EvaluationError)) throw error;
+        // CEL lets the errors of JSON.parse and of an unknown time zone through as they are.
+        if (!(error instanceof EvaluationError || error instanceof SyntaxError || error instanceof RangeError))
+          throw error;
         throw new Unknown({
-          what: `The playbook's expression \`${source.trim()}\` failed: ${error.message.split('\n')[0]}`,
+          what: `The playbook's expression \`${source.trim()}\` failed: ${error.message.split('\n')[0]?.slice(0, 300)}`,
           settle: "Tell the playbook's author; an absent field needs has() first.",
         });
       }
@@ -71,9 +109,10 @@ export class Compiler {
 
   /** Text with `{{ expressions }}` in it. */
   template(source: string): Evaluate<string> {
-    const parts = source
-      .split(/\{\{(.*?)\}\}/s)
-      .map((part, index) => (index % 2 === 0 ? () => part : this.expression(part, 'string', 'int')));
+    const { leash } = this.compilation;
+    const parts = partsOf(source).map((part, index) =>
+      index % 2 === 0 ? () => leash?.shown(part) ?? part : this.expression(part, 'string', 'int'),
+    );
     return (bindings) =>
       parts
         .map((part) => part(bindings))
@@ -81,13 +120,22 @@ export class Compiler {
         .trim();
   }
 
-  #check(source: string): { parsed: ReturnType<Environment['parse']>; type: string } {
-    // CEL does not look at the field inside has(), so check a reading in which it must.
-    const strict = this.environment.check(source.replace(/\bhas\(([\w.]+)\)/g, '(dyn($1) == null)'));
-    if (!strict.valid) throw new PlaybookFault(String(strict.error?.message.split('\n')[0]), this.location);
-    const parsed = this.environment.parse(source);
-    const { type, error } = parsed.check();
-    if (!type) throw new PlaybookFault(String(error?.message.split('\n')[0]), this.location);
-    return { parsed, type };
+  #check(source: string): { parsed?: ReturnType<Environment['parse']>; type?: string } {
+    const { shapes, leash, expressions } = this.compilation;
+    try {
+      // CEL does not look at the field inside has(), so check a reading in which it must.
+      const strict = this.environment.check(source.replace(/\bhas\(([\w.]+)\)/g, '(dyn($1) == null)'));
+      if (!strict.valid) throw strict.error;
+      const parsed = this.environment.parse(source);
+      const { type, error } = parsed.check();
+      if (!type) throw error;
+      if (type.length > LONGEST_TYPE) throw new Error('Its lists and maps are nested too deeply');
+      leash?.watch(parsed.ast);
+      expressions.push(parsed.ast);
+      return { parsed, type };
+    } catch (error) {
+      this.fault(explainError(error, this.environment, shapes));
+      return {};
+    }
   }
 }

@@ -2,7 +2,7 @@ import { flag, type Type, text, whole } from '../facts/types.js';
 import { familyOf, hostAndPort } from '../net/addresses.js';
 import { PROTOCOLS } from '../net/ports.js';
 
-interface InputRule {
+export interface InputRule {
   /** Completes "It must be ...". */
   expected: string;
   type: Type;

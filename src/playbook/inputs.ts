@@ -1,13 +1,17 @@
 import { UsageError } from '../text/usage-error.js';
 import { didYouMean, listOf } from '../text/words.js';
-import { INPUT_TYPES } from './input-types.js';
+import { INPUT_TYPES, type InputRule } from './input-types.js';
 import type { Input, Playbook } from './schema.js';
 
 /** Values by the input's name, as `--set` gives them. */
 export type Inputs = Record<string, string>;
 
-export function ruleOf(input: Input): (typeof INPUT_TYPES)[keyof typeof INPUT_TYPES] {
-  return INPUT_TYPES[input.type ?? 'text'];
+export function ruleOf(input: Input): InputRule {
+  const { oneOf } = input;
+  const rule = INPUT_TYPES[input.type ?? 'text'];
+  if (!oneOf) return rule;
+  const parse = (value: string): unknown => (oneOf.includes(value) ? rule.parse(value) : undefined);
+  return { ...rule, expected: `one of ${listOf(oneOf, Infinity)}`, parse };
 }
 
 /** Why the value will not do, or undefined if it will. */

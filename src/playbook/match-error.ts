@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { UsageError } from '../text/usage-error.js';
 import { type Inputs, objectionTo } from './inputs.js';
+import { onLeash } from './leash.js';
 import type { Playbook } from './schema.js';
 
 export const MOST_ERROR_CHARACTERS = 200_000;
@@ -14,7 +15,7 @@ export interface ErrorMatch {
 export function matchError(error: string, playbooks: readonly Playbook[]): ErrorMatch[] {
   const lines = linesOf(error);
   return playbooks
-    .map((playbook) => ({ playbook, hits: hitsOf(playbook, lines) }))
+    .map((playbook) => ({ playbook, hits: onLeash(playbook, () => hitsOf(playbook, lines)) }))
     .filter(({ hits }) => hits.length > 0)
     .map(({ playbook, hits }) => ({ playbook, hits, best: hits.toSorted(byRank)[0] as Hit }))
     .sort((a, b) => byRank(a.best, b.best))

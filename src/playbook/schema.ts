@@ -5,8 +5,10 @@ const about = <T extends z.ZodMiniType>(schema: T, description: string): T => sc
 const maybe = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
   about(z.optional(schema), description);
 
-const id = z.string().check(z.regex(/^[a-z][a-z0-9-]*$/, 'Use lower-case letters, digits and dashes'));
-const name = z.string().check(z.regex(/^[a-z][a-zA-Z0-9]*$/, 'Use letters and digits, starting in lower case'));
+// Names become keys of plain objects.
+const isFree = z.refine<string>((word) => !(word in Object.prototype), 'This name is reserved');
+const id = z.string().check(isFree, z.regex(/^[a-z][a-z0-9-]*$/, 'Use lower-case letters, digits and dashes'));
+const name = z.string().check(isFree, z.regex(/^[a-z][a-zA-Z0-9]*$/, 'Use letters and digits, starting in lower case'));
 const expression = z.string().check(z.minLength(1));
 const template = z.string().check(z.minLength(1));
 
@@ -17,6 +19,7 @@ const input = z.strictObject({
   optional: maybe(z.boolean(), 'The playbook runs without it; test it with `has(input.NAME)`.'),
   default: maybe(z.string(), 'The value when none is given.'),
   if: maybe(expression, 'Ask, and require, only when this holds. It may use earlier inputs.'),
+  oneOf: maybe(z.array(z.string()).check(z.minLength(1)), 'The only answers that will do. They are offered too.'),
   choices: maybe(expression, 'A list of values to offer.'),
 });
 

@@ -1,8 +1,7 @@
-import type { List, ListItem, Paragraph, PhrasingContent, RootContent, Table } from 'mdast';
-import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
-import { toMarkdown } from 'mdast-util-to-markdown';
+import type { RootContent } from 'mdast';
 import type { Cause, Fix, Report, ReportPath } from '../diagnose/report.js';
 import { appliedLines } from './applying.js';
+import { code, heading, LANGUAGES, list, markdownOf, paragraph, section, table } from './markdown-tree.js';
 import {
   cellOf,
   fixHeading,
@@ -16,14 +15,6 @@ import {
   verdictLine,
 } from './phrases.js';
 import { MARKS } from './style.js';
-
-const LANGUAGES: Record<string, string> = {
-  cli: 'sh',
-  kubectl: 'sh',
-  terraform: 'hcl',
-  'terraform-module': 'hcl',
-  manifest: 'yaml',
-};
 
 /** A report that is ready for a ticket. It is built as a tree, so names from the cloud cannot become markup. */
 export function renderMarkdown(report: Report): string {
@@ -58,12 +49,7 @@ export function renderMarkdown(report: Report): string {
     ),
     ...section('Not covered', report.notCovered),
   ];
-  // Ticket systems also strike text through, which CommonMark does not.
-  const unsafe = [{ character: '~', inConstruct: 'phrasing' as const }];
-  return toMarkdown(
-    { type: 'root', children },
-    { bullet: '-', fences: true, unsafe, extensions: [gfmTableToMarkdown()] },
-  );
+  return markdownOf(children);
 }
 
 function causeOf(cause: Cause, index: number, report: Report): RootContent[] {
@@ -103,47 +89,4 @@ function answerOf(answer: unknown): RootContent {
   const rows = tableOf(answer);
   if (rows) return table(rows);
   return Array.isArray(answer) ? list(answer.map(cellOf)) : paragraph(cellOf(answer));
-}
-
-type Item = string | ListItem['children'];
-
-function section(title: string, items: Item[], depth: 2 | 3 = 2): RootContent[] {
-  return items.length > 0 ? [heading(depth, title), list(items)] : [];
-}
-
-function heading(depth: 1 | 2 | 3 | 4, title: string): RootContent {
-  return { type: 'heading', depth, children: words(title) };
-}
-
-function paragraph(text: string): Paragraph {
-  return { type: 'paragraph', children: words(text) };
-}
-
-function list(items: Item[]): List {
-  const children = items.map(
-    (item): ListItem => ({
-      type: 'listItem',
-      spread: false,
-      children: typeof item === 'string' ? [paragraph(item)] : item,
-    }),
-  );
-  return { type: 'list', spread: false, children };
-}
-
-function table(rows: string[][]): Table {
-  return {
-    type: 'table',
-    children: rows.map((row) => ({
-      type: 'tableRow',
-      children: row.map((cell) => ({ type: 'tableCell', children: words(cell) })),
-    })),
-  };
-}
-
-function code(value: string, lang?: string): ListItem['children'][number] {
-  return { type: 'code', lang, value };
-}
-
-function words(text: string): PhrasingContent[] {
-  return [{ type: 'text', value: text.replaceAll('\n', ' ') }];
 }

@@ -1,0 +1,16 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+
+/** An expression's nodes, each before its parts. */
+export function nodesOf(node: ASTNode): ASTNode[] {
+  const parts = node.op === 'value' ? [] : [node.args as unknown].flat(2).filter(isNode);
+  return [node, ...parts.flatMap(nodesOf)];
+}
+
+/** A template's parts: text at the even places, and the expressions from between `{{ }}` at the odd ones. */
+export function partsOf(template: string): string[] {
+  return template.split(/\{\{(.*?)\}\}/s);
+}
+
+function isNode(value: unknown): value is ASTNode {
+  return typeof value === 'object' && value !== null && 'op' in value;
+}

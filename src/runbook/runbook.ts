@@ -1,0 +1,80 @@
+import type { RootContent } from 'mdast';
+import { isRequired, ruleOf } from '../playbook/inputs.js';
+import type { ConditionCheck, Hypothesis, Playbook } from '../playbook/schema.js';
+import { code, heading, LANGUAGES, markdownOf, paragraph, section } from '../report/markdown-tree.js';
+import { inertData } from '../text/inert.js';
+import { shell } from '../text/shell.js';
+import { withPlaceholders } from './placeholders.js';
+
+const AFTER_A_TRACE =
+  'Fix: follow the connection hop by hop, and its reply too. Change the first route or rule that drops it, ' +
+  'for this source, protocol and port only. Then go on, since a later hop may drop it as well.';
+
+/** A playbook as Markdown that a person can follow without netdoctor. */
+export function renderRunbook(given: Playbook): string {
+  const playbook = inertData(given);
+  const inputs = Object.entries(playbook.inputs ?? {});
+  const required = inputs.filter(([, input]) => isRequired(input) && !input.if);
+  const settings = required.map(([name]) => ['--set', `${name}=${name.toUpperCase()}`]);
+  return markdownOf([
+    heading(1, playbook.title),
+    paragraph('Work through the steps in order. Words in capitals stand for your own values.'),
+    paragraph('netdoctor makes the same checks, and writes each fix out for your cluster:'),
+    code(shell('netdoctor', '--playbook', playbook.id, settings), 'sh'),
+    ...section(
+      'Find out first',
+      inputs.map(([name, input]) => {
+        const what = input.about ?? input.ask;
+        return `${name}${isRequired(input) ? '' : ' (optional)'}: ${what ? `${what} ` : ''}Give ${ruleOf(input).expected}.`;
+      }),
+    ),
+    ...playbook.hypotheses.flatMap((hypothesis, index) => stepOf(hypothesis, index, playbook.hypotheses)),
+    ...section(
+      'If nothing above explains it',
+      (playbook.otherwise ?? []).map(({ suspect, check }) => [
+        paragraph(withPlaceholders(suspect)),
+        code(withPlaceholders(check), 'sh'),
+      ]),
+    ),
+    ...section('Not covered', playbook.notCovered ?? []),
+  ]);
+}
+
+function stepOf(hypothesis: Hypothesis, index: number, all: Hypothesis[]): RootContent[] {
+  const { title, after, unless, causedBy, manual = [] } = hypothesis;
+  const step = (id: string): string => `step ${all.findIndex((other) => other.id === id) + 1}`;
+  const order = [
+    after && `Only if ${step(after)} found a fault.`,
+    unless && `Skip this if ${step(unless)} found a fault.`,
+    causedBy && `If ${step(causedBy)} found a fault, mend that first: this follows from it.`,
+  ].filter(Boolean);
+  return [
+    heading(2, `${index + 1}. ${title}`),
+    ...(order.length > 0 ? [paragraph(order.join(' '))] : []),
+    ...(manual.length > 0 ? [code(manual.map((command) => command.trim()).join('\n'), 'sh')] : []),
+    ...outcomeOf(hypothesis),
+  ];
+}
+
+function outcomeOf(hypothesis: Hypothesis): RootContent[] {
+  const labelled = (label: string, template?: string): RootContent[] =>
+    template ? [paragraph(`${label}: ${withPlaceholders(template)}`)] : [];
+  if ('unknown' in hypothesis) {
+    return [
+      ...labelled('In doubt if', hypothesis.unknown.what),
+      ...labelled('To settle it', hypothesis.unknown.settle),
+    ];
+  }
+  const ruledOut = labelled('Ruled out if', hypothesis.ruledOut);
+  if ('trace' in hypothesis) return [...ruledOut, paragraph(AFTER_A_TRACE)];
+  return [...labelled('This is the cause if', hypothesis.explain), ...ruledOut, ...fixOf(hypothesis)];
+}
+
+function fixOf({ fix }: ConditionCheck): RootContent[] {
+  if (!fix) return [];
+  const advice = fix.advice ? withPlaceholders(fix.advice) : 'put right what the cause names, and nothing more.';
+  return [
+    paragraph(`Fix: ${advice}${fix.changes ? ' netdoctor prints the exact commands, and can apply them.' : ''}`),
+    ...Object.entries(fix.formats ?? {}).map(([tool, text]) => code(withPlaceholders(text), LANGUAGES[tool])),
+  ];
+}
