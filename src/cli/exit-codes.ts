@@ -1,4 +1,4 @@
-import type { Verdict } from '../diagnose/report.js';
+import type { Applied, Report, Verdict } from '../diagnose/report.js';
 
 export const EXIT = {
   clear: 0,
@@ -15,3 +15,14 @@ export const EXIT_FOR: Record<Verdict, number> = {
   'cause-found': EXIT.cause,
   inconclusive: EXIT.inconclusive,
 };
+
+const EXIT_AFTER: Record<Applied['state'], number> = {
+  verified: EXIT.clear,
+  unverified: EXIT.inconclusive,
+  failed: EXIT.fixFailed,
+};
+
+/** `after` is the run that followed the fix, in which another cause may stand. */
+export function exitAfter({ state }: Applied, after?: Report): number {
+  return state === 'verified' && after?.causes.length ? EXIT.cause : EXIT_AFTER[state];
+}

@@ -33,7 +33,7 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
     new Option('--set <name=value>', 'give a playbook an input (repeatable)').argParser(addInput),
     new Option('--playbooks <dir>', 'add your own playbooks (repeatable; also NETDOCTOR_PLAYBOOKS)').argParser(append),
     new Option('--probe', 'confirm the verdict with real traffic from this machine').conflicts('snapshot'),
-    new Option('--demo', 'try the wizard on embedded incidents, with no account').conflicts('snapshot'),
+    new Option('--demo', 'try the wizard on embedded incidents, with no account').conflicts(['snapshot', 'probe']),
   ],
   'Where to read:': [
     new Option('--context <name>', 'kubeconfig context (default: the current one)'),

@@ -2,27 +2,30 @@ import type { Listener } from '../diagnose/events.js';
 import type { Report } from '../diagnose/report.js';
 import { openSession, type Session } from '../diagnose/session.js';
 import { FORMATS } from '../report/formats.js';
+import type { TextOptions } from '../report/page.js';
 import { targetLine } from '../report/phrases.js';
 import { inert } from '../text/inert.js';
 import type { Flags } from './flags.js';
 
 const WIDEST = 120;
 
-export function isInteractive(): boolean {
-  return process.stdin.isTTY === true && process.stdout.isTTY === true;
-}
-
 /** Opens the target that the flags name, and tells its progress on stderr. */
-export function openTarget(flags: Flags): Promise<Session> {
+export async function openTarget(flags: Flags): Promise<Session> {
+  if (flags.demo) {
+    const { incidentOf } = await import('../sample/incidents/index.js');
+    return openSession({ replies: incidentOf(flags.playbook).replies(), onEvent: progressOn(flags) });
+  }
   return openSession({ ...flags, snapshots: flags.snapshot, onEvent: progressOn(flags) });
 }
 
 export async function printReport(report: Report, { format }: Flags): Promise<void> {
-  const { isTTY, columns } = process.stdout;
   const render = await FORMATS[format]();
-  process.stdout.write(
-    render(report, isTTY ? { colour: process.stdout.hasColors(), width: Math.min(columns || WIDEST, WIDEST) } : {}),
-  );
+  process.stdout.write(render(report, textOptions()));
+}
+
+export function textOptions(): TextOptions {
+  const { isTTY, columns } = process.stdout;
+  return isTTY ? { colour: process.stdout.hasColors(), width: Math.min(columns || WIDEST, WIDEST) } : {};
 }
 
 export function progressOn({ debug, apply }: Flags): Listener {

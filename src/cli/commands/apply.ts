@@ -1,20 +1,14 @@
 import { applyPlan } from '../../apply/apply.js';
 import { planFixes } from '../../apply/plan.js';
 import type { Recheck } from '../../apply/verify.js';
-import type { Applied, Report } from '../../diagnose/report.js';
+import type { Report } from '../../diagnose/report.js';
 import type { Session } from '../../diagnose/session.js';
 import { planLines } from '../../report/applying.js';
 import { renderApplied } from '../../report/text.js';
 import { confirmed } from '../confirm.js';
-import { EXIT, EXIT_FOR } from '../exit-codes.js';
+import { EXIT_FOR, exitAfter } from '../exit-codes.js';
 import type { Flags } from '../flags.js';
 import { printReport, say } from '../terminal.js';
-
-const EXIT_AFTER: Record<Applied['state'], number> = {
-  verified: EXIT.clear,
-  unverified: EXIT.inconclusive,
-  failed: EXIT.fixFailed,
-};
 
 /** Applies a report's proven fixes, and prints it with what came of that. */
 export async function applyAndPrint(session: Session, report: Report, recheck: Recheck, flags: Flags): Promise<number> {
@@ -32,5 +26,5 @@ export async function applyAndPrint(session: Session, report: Report, recheck: R
   const { applied, after } = await applyPlan(session, plan, report, recheck);
   if (inParts) process.stdout.write(`\n${renderApplied(applied)}`);
   else await printReport({ ...report, applied }, flags);
-  return applied.state === 'verified' && after?.causes.length ? EXIT.cause : EXIT_AFTER[applied.state];
+  return exitAfter(applied, after);
 }

@@ -27,7 +27,7 @@ export async function runScan(flags: Flags): Promise<number> {
   return conclude(await openTarget(flags), (target) => scan(target, catalogue, flags), flags);
 }
 
-function checkFlags(flags: Flags): void {
+export function checkFlags(flags: Flags): void {
   if (flags.apply) requireConsent(flags);
   else if (flags.fix) throw new UsageError('--fix only chooses which fix to apply.', 'Add --apply.');
 }

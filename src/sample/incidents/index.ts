@@ -1,0 +1,10 @@
+import { hangingClient } from './api-server.js';
+import type { Incident } from './incident.js';
+
+/** The demo's incidents in the order in which it offers them, one for each playbook. */
+export const incidents: [Incident, ...Incident[]] = [hangingClient];
+
+/** The playbook's own incident. Anything else, such as a scan or a playbook of the user's, runs on the first. */
+export function incidentOf(playbook?: string): Incident {
+  return incidents.find((incident) => incident.playbook === playbook) ?? incidents[0];
+}

@@ -1,0 +1,31 @@
+import type { Case } from '../../diagnose/questions.js';
+import type { Playbook } from '../../playbook/schema.js';
+import type { Incident } from '../../sample/incidents/incident.js';
+import type { FrontEnd } from '../front-end.js';
+import type { WizardOptions } from '../options.js';
+import type { Trail } from '../trail.js';
+import type { Target } from './target.js';
+
+export interface Setup {
+  ui: FrontEnd;
+  options: WizardOptions;
+  trail: Trail;
+  signal: AbortSignal;
+}
+
+/** What every step of the flow works with. */
+export interface Context extends Setup {
+  catalogue: Playbook[];
+  target: Target;
+}
+
+/** What the person wants looked at. */
+export interface Complaint {
+  /** Absent for a scan. */
+  current?: Case;
+  /** In the demo, where it happens. */
+  incident?: Incident;
+}
+
+export const QUIT = Symbol('quit');
+export type Quit = typeof QUIT;

@@ -1,0 +1,30 @@
+import { MOST_ERROR_CHARACTERS, matchError } from '../../playbook/match-error.js';
+import type { Playbook } from '../../playbook/schema.js';
+import { incidents } from '../../sample/incidents/index.js';
+import type { Menu, Option } from '../front-end.js';
+import { search } from '../menus.js';
+import type { Complaint } from './context.js';
+import { SCAN } from './symptoms.js';
+
+/** The demo's first screen. An error that is pasted there finds the incident of its playbook. */
+export function incidentMenu(catalogue: readonly Playbook[]): Menu<Complaint> {
+  const told = incidents.flatMap((incident): Option<Complaint>[] => {
+    const { title, story, error } = incident;
+    const playbook = catalogue.find(({ id }) => id === incident.playbook);
+    if (!playbook) return [];
+    const inputs = (error && matchError(error, [playbook])[0]?.inputs) || {};
+    const detail = [story, ...(error ? ['', error] : [])];
+    return [{ label: title, note: playbook.id, detail, value: { incident, current: { playbook, inputs, error } } }];
+  });
+  const options = [...told, { ...SCAN, note: 'scan the first cluster', value: { incident: incidents[0] } }];
+  return {
+    title: 'Choose an incident',
+    placeholder: 'Press Enter for the first, or type to filter',
+    isFirst: true,
+    offer(text) {
+      const [match] = matchError(text.slice(0, MOST_ERROR_CHARACTERS), catalogue);
+      const found = match ? options.filter(({ note }) => note === match.playbook.id) : search(options, text);
+      return { options: found, objection: found.length > 0 ? undefined : 'No incident matches.' };
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Case } from '../../diagnose/questions.js';
+import type { Applied, Report } from '../../diagnose/report.js';
+import type { Session } from '../../diagnose/session.js';
+import { inert } from '../../text/inert.js';
+import { BACK, type Back } from '../front-end.js';
+import { applyFix, isApplicable } from './apply-fix.js';
+import { type Context, QUIT, type Quit } from './context.js';
+import { copy, save } from './hand-over.js';
+import { repeatCommand } from './repeat-command.js';
+import { Runner } from './runner.js';
+
+interface Result {
+  session: Session;
+  report: Report;
+  applied?: Applied;
+  /** The causes may no longer be as the report has them. */
+  isStale?: boolean;
+}
+
+/** Runs a case, or with none a scan, and stays with its result until the person leaves it. */
+export async function investigate(context: Context, opened: Session, current?: Case): Promise<Back | Quit> {
+  const { ui, options, trail } = context;
+  const runner = new Runner(context, current);
+  const diagnose = async (session: Session): Promise<Result | undefined> => {
+    const report = await ui.wait(inert(current?.playbook.title ?? 'Checking everything'), () => runner.run(session));
+    runner.mute();
+    if (report === BACK) return undefined;
+    Object.assign(trail, { report, after: undefined, command: repeatCommand(context, session, current) });
+    return { session, report };
+  };
+
+  let hadCauses = false;
+  let result = await diagnose(opened);
+  while (result) {
+    const { session, report, applied, isStale } = result;
+    hadCauses ||= report.causes.length > 0;
+    const decision = await ui.review({
+      report,
+      applied,
+      checks: runner.checks,
+      // A cause that is missing only because a read failed is not gone.
+      cured: hadCauses && report.causes.length === 0 && report.unknown.length === 0,
+      canApply: (cause) => !options.snapshot && !isStale && isApplicable(cause),
+      copy,
+      save: () => save(trail),
+    });
+    if (decision === BACK) break;
+    if (decision.type === 'quit') return QUIT;
+    if (decision.type === 'again') result = await diagnose(session.refreshed());
+    else {
+      const made = await applyFix(context, session, report, decision.cause, (changed) => runner.run(changed));
+      if (made) result = { ...made, report: made.after ?? report, isStale: !made.after };
+    }
+  }
+  return BACK;
+}

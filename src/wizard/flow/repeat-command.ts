@@ -1,0 +1,29 @@
+import { kebabCase } from 'es-toolkit';
+import type { Case } from '../../diagnose/questions.js';
+import type { Session } from '../../diagnose/session.js';
+import { normalise } from '../../playbook/match-error.js';
+import { inert } from '../../text/inert.js';
+import { shell } from '../../text/shell.js';
+import type { Context } from './context.js';
+
+/** A longer error would bury the command; the inputs taken from it are there in any case. */
+const MOST_ERROR_CHARACTERS = 400;
+
+/** The command line that makes the same run, on the same cluster whatever the current context is by then. */
+export function repeatCommand({ options, target }: Context, session: Session, current?: Case): string {
+  const { demo, snapshot, playbooks, probe, owner, terraformDir, ignore } = options;
+  const { cluster, context } = session.target;
+  const error = normalise(current?.error ?? '');
+  const where = demo ? { demo } : { ...target.settings, context, cluster, snapshot };
+  const flags = {
+    playbook: current?.playbook.id,
+    set: Object.entries(current?.inputs ?? {}).map(([name, value]) => `${name}=${value}`),
+    ...where,
+    ...{ playbooks, probe, owner, terraformDir, ignore },
+    error: !demo && error.length <= MOST_ERROR_CHARACTERS && error,
+  };
+  const words = Object.entries(flags).flatMap(([name, values]) =>
+    [values].flat().map((value) => (value ? [`--${kebabCase(name)}`, value !== true && value] : [])),
+  );
+  return inert(shell('netdoctor', !current && 'scan', words));
+}

@@ -1,0 +1,29 @@
+import { sortBy } from 'es-toolkit';
+import type { CheckEvent } from '../../diagnose/events.js';
+import type { Paint } from '../../report/style.js';
+import { markOf, outcomeOf } from '../result.js';
+import { cut, pad } from './lines.js';
+
+const URGENCY = ['found', 'unknown', 'pending', 'ruled-out'];
+
+/** A row for each check, or two where there is more height than width. If they do not fit, the open ones come first. */
+export function checkLines(all: CheckEvent[], columns: number, height: number, paint: Paint): string[] {
+  const checks = all.filter(({ state }) => state !== 'skipped');
+  const titles = Math.max(0, ...checks.map(({ title }) => title.length));
+  const isStacked = columns < titles + 60 && checks.length * 2 <= height;
+  const ordered = checks.length > height ? sortBy(checks, [({ state }) => URGENCY.indexOf(state)]) : checks;
+  const rows = ordered.flatMap((check) => {
+    const title = `${markOf(check, paint)} ${pad(check.title, isStacked ? 0 : Math.min(titles, columns / 2))}`;
+    const outcome = paint('dim', outcomeOf(check));
+    return isStacked ? [title, `    ${outcome}`] : [`${title}  ${outcome}`];
+  });
+  return cut(rows, height, (count) => paint('dim', `  and ${count} more`));
+}
+
+/** "1 found, 7 ruled out". */
+export function tally(checks: CheckEvent[]): string {
+  return URGENCY.map((state) => [checks.filter((check) => check.state === state).length, state.replace('-', ' ')])
+    .filter(([count]) => count)
+    .map((words) => words.join(' '))
+    .join(', ');
+}

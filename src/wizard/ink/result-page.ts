@@ -1,0 +1,70 @@
+import type { CheckEvent } from '../../diagnose/events.js';
+import type { Fix } from '../../diagnose/report.js';
+import { Page } from '../../report/page.js';
+import { fixHeading, hasFix, ownerLine } from '../../report/phrases.js';
+import { renderApplied, writeCause, writeRemarks } from '../../report/text.js';
+import type { Review } from '../front-end.js';
+import { markOf, outcomeOf, reviewText } from '../result.js';
+import { fold } from './lines.js';
+
+/** What the person has opened. */
+export interface Folds {
+  /** The place of the fix's form whose tab is in front. */
+  form: number;
+  evidence: boolean;
+  checks: boolean;
+}
+
+interface ResultPage {
+  lines: string[];
+  /** The rows at which each part starts and ends. */
+  parts: Record<'evidence' | 'fix' | 'checks', [number, number]>;
+}
+
+/** One cause from its sentence to its fix, or the whole of a report that has none, in rows of the screen. */
+export function resultPage(review: Review, at: number, folds: Folds, width: number, colour: boolean): ResultPage {
+  const { report, applied, checks } = review;
+  const cause = report.causes[at];
+  const options = { width, colour };
+  const lines: string[] = [];
+  const add = (write: (page: Page) => unknown): [number, number] => {
+    const page = new Page(options);
+    write(page);
+    const text = page.toString().trimEnd();
+    if (text === '') return [0, 0];
+    if (lines.length > 0) lines.push('');
+    const start = lines.length;
+    for (const line of text.split('\n')) lines.push(...fold(line, width));
+    return [start, lines.length];
+  };
+
+  if (!cause) add((page) => page.verbatim(reviewText(review, options)));
+  else {
+    if (applied) add((page) => page.verbatim(renderApplied(applied, options)));
+    add((page) => writeCause(page, cause, report));
+  }
+  const evidence = add((page) => folds.evidence && page.list('Evidence', cause?.evidence ?? []));
+  const fix = add((page) => cause && hasFix(cause.fix) && writeFix(page, cause.fix, folds.form));
+  if (cause) add((page) => writeRemarks(page, { ...report, ruledOut: folds.checks ? [] : report.ruledOut }));
+  return { lines, parts: { evidence, fix, checks: add((page) => folds.checks && writeChecks(page, checks)) } };
+}
+
+function writeFix(page: Page, fix: Fix, front: number): void {
+  const forms = Object.entries(fix.formats);
+  page.prose(page.paint('bold', fixHeading(fix)), '  ');
+  for (const line of [...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '  ');
+  if (forms.length === 0) return;
+  const tabs = forms.map(([name], index) =>
+    index === front ? page.paint('cyan', page.paint('bold', `[ ${name} ]`)) : `  ${name}  `,
+  );
+  page.gap().verbatim(`  ${tabs.join(' ')}`);
+  page.verbatim(forms[front]?.[1] ?? '');
+}
+
+function writeChecks(page: Page, checks: CheckEvent[]): void {
+  page.prose(page.paint('bold', 'What was checked'), '  ');
+  for (const check of checks.filter(({ state }) => state !== 'skipped')) {
+    page.prose(check.title, `  ${markOf(check, page.paint)} `, '    ');
+    page.prose(page.paint('dim', outcomeOf(check)), '    ');
+  }
+}

@@ -1,0 +1,50 @@
+import type { Report } from '../diagnose/report.js';
+import type { Menu, Option } from './front-end.js';
+
+/** The options that hold every word of the text; failing that, those that hold the most. */
+export function search<T>(options: Option<T>[], text: string, wordsOf = shownWords<T>): Option<T>[] {
+  const words = [...new Set(text.toLowerCase().split(/\s+/).filter(Boolean))];
+  const scored = options.map((option) => {
+    const known = wordsOf(option).toLowerCase();
+    return { option, found: words.filter((word) => known.includes(word)) };
+  });
+  const whole = scored.filter(({ found }) => found.length === words.length);
+  const partial = scored
+    .map(({ option, found }) => ({ option, score: found.filter((word) => word.length > 3).length }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  return (whole.length > 0 ? whole : partial).map(({ option }) => option);
+}
+
+/** A fixed list that typing filters. */
+export function listMenu<T>(title: string, options: Option<T>[], intro?: string[]): Menu<T> {
+  return {
+    title,
+    intro,
+    placeholder: 'Type to filter',
+    offer(text) {
+      const found = search(options, text);
+      return { options: found, objection: found.length > 0 ? undefined : 'Nothing matches.' };
+    },
+  };
+}
+
+/** Its values are places in `report.causes`. */
+export function causeMenu({ causes }: Report): Menu<number> {
+  return listMenu(
+    'Which cause?',
+    causes.map(({ id, summary }, value) => ({ label: summary, detail: [summary, id], value })),
+  );
+}
+
+/** The commands of a report that has no fix to copy. */
+export function leadsOf({ unknown, otherwise }: Report): Option<string>[] {
+  return [
+    ...unknown.map(({ what, settle }) => ({ label: what, value: settle.replace(/^[A-Z][^:]*: /, '') })),
+    ...otherwise.map(({ suspect, check }) => ({ label: suspect, value: check })),
+  ].map((lead) => ({ ...lead, detail: [lead.value] }));
+}
+
+function shownWords<T>({ label, note = '', detail = [] }: Option<T>): string {
+  return [label, note, ...detail].join(' ');
+}

@@ -1,0 +1,23 @@
+import type { TextOptions } from '../report/page.js';
+import { targetLine } from '../report/phrases.js';
+import { renderApplied, renderText } from '../report/text.js';
+import type { Trail } from './trail.js';
+
+/** What stays in the scrollback. `isShown` where the front end has printed the results there already. */
+export function partingText(trail: Trail, options: TextOptions, isShown: boolean): string {
+  const { report, applied, notes, command, problem, isApplying } = trail;
+  const results = [
+    report && `Read ${targetLine(report.target)}\n`,
+    report && renderText({ ...report, applied: undefined }, options),
+    ...applied.map((outcome) => renderApplied(outcome, options)),
+    ...[...new Set(notes)].map((note) => `${note}\n`),
+    !report && problem && `${problem.what}\n${problem.settle}\n`,
+  ];
+  return [
+    ...(isShown ? [] : results),
+    isApplying && 'Stopped while applying a fix. See what stands, and take it out, with: netdoctor undo\n',
+    command && `Run it again with:\n${command}\n`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

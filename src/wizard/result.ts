@@ -1,0 +1,34 @@
+import type { CheckEvent } from '../diagnose/events.js';
+import type { Report } from '../diagnose/report.js';
+import { Page, type TextOptions } from '../report/page.js';
+import { MARKS, type Paint } from '../report/style.js';
+import { renderApplied, renderText, writeRemarks } from '../report/text.js';
+import type { Review } from './front-end.js';
+
+// The parts of a result that read the same on both front ends.
+
+/** A whole review as text. */
+export function reviewText({ report, applied, cured }: Review, options: TextOptions): string {
+  const made = applied ? [renderApplied(applied, options)] : [];
+  return [...made, cured ? curedText(report, applied === undefined, options) : renderText(report, options)].join('\n');
+}
+
+export function markOf({ state }: CheckEvent, paint: Paint): string {
+  const { sign, tone } = MARKS[state === 'skipped' ? 'pending' : state];
+  return paint(tone, sign);
+}
+
+/** A check's state in words, with its reason. */
+export function outcomeOf({ state, reason }: CheckEvent): string {
+  return [state.replace('-', ' '), reason?.replaceAll('\n', ' ')].filter(Boolean).join(': ');
+}
+
+// The old error would make the verdict read as if the fix had explained nothing.
+function curedText(report: Report, withHeadline: boolean, options: TextOptions): string {
+  const page = new Page(options);
+  const { sign, tone } = MARKS.allowed;
+  if (withHeadline) page.prose(page.paint('bold', 'What was found before is gone.'), `${page.paint(tone, sign)} `);
+  page.prose('Only the configuration says so: try what failed once more.', '  ');
+  writeRemarks(page, report);
+  return page.toString();
+}

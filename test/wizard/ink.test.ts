@@ -1,0 +1,249 @@
+import { readFileSync } from 'node:fs';
+import type os from 'node:os';
+import clipboard from 'clipboardy';
+import stringWidth from 'string-width';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { eksSample } from '../../src/sample/aws-eks.js';
+import { kopsSample } from '../../src/sample/aws-kops.js';
+import { gkeSample } from '../../src/sample/gke.js';
+import { BACK } from '../../src/wizard/front-end.js';
+import { RUNS_ON } from '../../src/wizard/ink/screen.js';
+import { scratchFolder } from '../support/run.js';
+import { inkTerminal, KEY, marked, startWizard } from './drive.js';
+import { JAM_ERROR, LONG_COMMAND, ownPlaybooks } from './own-playbook.js';
+
+vi.mock('clipboardy', () => ({ default: { write: vi.fn() } }));
+vi.mock('node:os', async (original) => ({
+  ...(await original<typeof os>()),
+  networkInterfaces: () => ({
+    lo: [{ address: '127.0.0.1', family: 'IPv4', internal: true }],
+    tun0: [{ address: '192.168.64.9', family: 'IPv4', internal: false }],
+  }),
+}));
+
+async function opened(options = {}, size = {}) {
+  const wizard = startWizard(inkTerminal(size), { ...ownPlaybooks(), ...options });
+  await wizard.shows(/cluster main.k8s.example[\s\S]*What is wrong\?/);
+  return wizard;
+}
+
+/** At the result for this queue. */
+async function diagnosed(queue, size = {}) {
+  const wizard = await opened({ set: { queue, port: '80' } }, size);
+  await wizard.press('gridlock', KEY.enter);
+  await wizard.shows('check again');
+  return wizard;
+}
+
+function expectFits(frame, columns, rows) {
+  const lines = frame.split('\n');
+  expect(lines).toHaveLength(rows);
+  expect(Math.max(...lines.map((line) => stringWidth(line.replace(RUNS_ON, ''))))).toBeLessThanOrEqual(columns);
+}
+
+describe('the start', () => {
+  test('has a frame before the flow runs, and keeps what is typed into it', async () => {
+    const terminal = inkTerminal();
+    expect(terminal.screen()).toMatch(/netdoctor[\s\S]*ctrl-c quit/);
+    await terminal.press('gridlock');
+    await startWizard(terminal, ownPlaybooks()).shows('❯ A queue is jammed');
+  });
+
+  test('goes from a pasted error to a fix in three keypresses', async () => {
+    const wizard = await opened();
+    await wizard.press(marked(JAM_ERROR));
+    expect(await wizard.shows('queue = orders')).toMatch(/❯ A queue is jammed +matches the error/);
+    await wizard.press(KEY.enter);
+    await wizard.shows('Which port?');
+    await wizard.press(KEY.enter);
+    expect(await wizard.shows('✖ The lane of orders is closed.')).toContain('jamctl clear');
+  });
+
+  test('does not submit a paste that comes unmarked and in pieces', async () => {
+    const wizard = await opened();
+    await wizard.press(...JAM_ERROR.split('\n').map((line) => `${line}\r`));
+    expect(await wizard.shows('will stay so')).toMatch(/What is wrong\?[\s\S]*queue = orders/);
+  });
+
+  test('offers the scan for an error that no playbook knows, and refuses one that is too long', async () => {
+    const wizard = await opened();
+    await wizard.press(marked('the flux capacitor\nhas come apart at the seams'));
+    expect(await wizard.shows('knows this error')).toContain("❯ I don't know");
+    await wizard.press(KEY.backspace, marked('x '.repeat(100_001)), KEY.enter);
+    expectFits(await wizard.shows('too long'), 80, 24);
+  });
+
+  test('"I don\'t know" runs the scan', async () => {
+    const wizard = await opened();
+    await wizard.press(KEY.end, KEY.enter);
+    await wizard.shows('No cause found');
+    expect(wizard.trail.command).toMatch(/^netdoctor scan /);
+  });
+
+  test('with several clusters, says so and lets one be chosen on the way', async () => {
+    const replies = [...gkeSample().cloudReplies(), ...kopsSample().cloudReplies()];
+    const wizard = startWizard(inkTerminal(), ownPlaybooks(replies));
+    await wizard.shows('Several clusters fit');
+    await wizard.press('gridlock', KEY.enter);
+    await wizard.shows('Which cluster?');
+    await wizard.press('GKE', KEY.enter);
+    expect(await wizard.shows('Which queue?')).toContain('GKE cluster atlas');
+  });
+
+  test('a target that cannot be opened is a state with its next step', async () => {
+    const wizard = startWizard(inkTerminal(), { snapshot: [`${scratchFolder()}/absent.json`] });
+    await wizard.shows(/No cluster[\s\S]*absent.json/);
+    await wizard.press(KEY.tab);
+    await wizard.shows('❯ Try again');
+    await wizard.press(KEY.escape, KEY.escape);
+    await wizard.ended;
+    expect(wizard.trail.problem.what).toContain('absent.json');
+  });
+
+  test("shows the cloud's text and a paste inert", async () => {
+    const wizard = startWizard(inkTerminal(), ownPlaybooks(eksSample({ name: 'a\u001B[2Jb\u202E' }).replies()));
+    await wizard.press(marked('c\u001B]0;title\u0007d\u202E'));
+    const frame = await wizard.shows(/cluster ab[\s\S]*> cd/);
+    expect(frame.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  });
+});
+
+describe('questions', () => {
+  test('are filtered and validated as typed, and Escape goes back', async () => {
+    const wizard = await opened();
+    await wizard.press('gridlock', KEY.enter, '-eu');
+    await wizard.shows('❯ orders-eu');
+    await wizard.press(KEY.enter, '99999', KEY.enter);
+    await wizard.shows('It must be a port from 1 to 65535.');
+    await wizard.press(KEY.escape, '80');
+    await wizard.shows(/❯ 80 +as typed\n {2}8080/);
+    await wizard.press(KEY.enter);
+    await wizard.shows('The lane of orders-eu is closed.');
+    expect(wizard.trail.report.inputs).toEqual({ queue: 'orders-eu', port: '80' });
+    for (const screen of ['Which port?', 'Which queue?', 'What is wrong?']) {
+      await wizard.press(KEY.escape);
+      await wizard.shows(screen);
+    }
+  });
+
+  test("offer this machine's addresses for a source", async () => {
+    const wizard = await opened();
+    await wizard.press('visitor', KEY.enter);
+    expect(await wizard.shows(/❯ 192.168.64.9 +this machine, on tun0/)).not.toContain('127.0.0.1');
+    await wizard.press(KEY.enter);
+    await wizard.shows('The door is shut to 192.168.64.9.');
+  });
+
+  test('a bad --set is explained, and the wizard goes on', async () => {
+    const wizard = await opened({ set: { port: 'http' } });
+    await wizard.press('gridlock', KEY.enter);
+    await wizard.shows('"http" is not a valid port.');
+    await wizard.press(KEY.enter);
+    await wizard.shows('What is wrong?');
+  });
+});
+
+describe('narrowing down', () => {
+  const check = (key, state, reason) => ({ type: 'check', key, title: `Suspect ${key}`, state, reason });
+
+  test('shows each check as it is decided, and long reads', async () => {
+    const { ui, shows, press } = inkTerminal();
+    const waiting = ui.wait('Looking', () => new Promise(() => {}));
+    for (const key of 'abc') ui.tell(check(key, 'pending'));
+    ui.tell({ type: 'read', kind: 'pods', noun: 'pods', state: 'reading', items: 1500, milliseconds: 1 });
+    await shows(/· Suspect a +pending[\s\S]*Reading pods \(1500 so far\)/);
+    ui.tell(check('a', 'ruled-out', 'All is well.'));
+    ui.tell(check('b', 'found', 'It is this.'));
+    ui.tell(check('c', 'unknown', 'Denied.'));
+    await shows(
+      /✔ Suspect a +ruled out: All is well.\n✖ Suspect b +found: It is this.\n\? Suspect c +unknown: Denied./,
+    );
+    await press(KEY.escape);
+    expect(await waiting).toBe(BACK);
+  });
+
+  test('puts the finding first among hundreds; only Ctrl-C stops what must be seen through', async () => {
+    const { ui, shows, press } = inkTerminal();
+    const waiting = ui.wait('Applying', () => new Promise(() => {}), { seeThrough: true });
+    for (let key = 0; key < 300; key++) ui.tell(check(key, key === 250 ? 'found' : 'ruled-out'));
+    expectFits(await shows(/✖ Suspect 250[\s\S]*1 found, 299 ruled out/), 80, 24);
+    await press(KEY.escape, KEY.ctrlC);
+    expect(await Promise.race([waiting, ui.interrupted])).toBeUndefined();
+  });
+});
+
+describe('the result', () => {
+  test('has a tab for each form, and copies the one in front', async () => {
+    const wizard = await diagnosed('orders');
+    expect(wizard.screen()).toContain('[ cli ]');
+    expect(wizard.screen().replaceAll(`${RUNS_ON}\n`, '')).toContain(`\n${LONG_COMMAND}\n`);
+    await wizard.press('c');
+    await wizard.shows('Copied');
+    expect(clipboard.write).toHaveBeenLastCalledWith(LONG_COMMAND);
+    await wizard.press(KEY.right, 'c');
+    expect(await wizard.shows('[ terraform ]')).not.toContain('jamctl');
+    expect(clipboard.write).toHaveBeenLastCalledWith('resource "lane" "open" {}');
+  });
+
+  test('shows the evidence and the reasons on demand', async () => {
+    const wizard = await diagnosed('orders');
+    expect(wizard.screen()).not.toMatch(/A sign says so|Every lane is dry/);
+    await wizard.press('e');
+    await wizard.shows('A sign says so.');
+    await wizard.press('w');
+    await wizard.shows('ruled out: Every lane is dry.');
+  });
+
+  test('with no cause, says what is unknown, what was ruled out and where to look', async () => {
+    const wizard = await diagnosed('foggy');
+    for (const text of ['Inconclusive', 'The fog hides', 'jamctl radar', 'jamctl top', 'The lane is open.'])
+      expect(wizard.screen()).toContain(text);
+    await wizard.press('c', KEY.enter);
+    await wizard.shows('Copied');
+    expect(clipboard.write).toHaveBeenLastCalledWith('jamctl radar');
+  });
+
+  test('steps through hundreds of causes and searches them', async () => {
+    const wizard = await diagnosed('flood');
+    await wizard.press('n');
+    await wizard.shows(/Cause 2 of 300[\s\S]*Lane 2 is flooded/);
+    await wizard.press('/');
+    expectFits(await wizard.shows('Which cause?'), 80, 24);
+    await wizard.press('277', KEY.enter);
+    await wizard.shows(/Cause 277 of 300[\s\S]*Lane 277 is flooded/);
+  });
+
+  test('fits any size, with its keys on screen', async () => {
+    const wizard = await diagnosed('orders');
+    for (const [columns, rows] of [
+      [200, 50],
+      [80, 24],
+      [40, 12],
+    ]) {
+      wizard.ui.resize({ columns, rows });
+      await wizard.shows(new RegExp(`^(.*\n){${rows - 1}}.*q quit$`));
+      expectFits(wizard.screen(), columns, rows);
+    }
+  });
+
+  test('is coloured only where colour is wanted', async () => {
+    expect((await diagnosed('orders', { colour: true })).screen()).toContain('\u001B[31m');
+    expect((await diagnosed('orders', { colour: false })).screen()).not.toContain('\u001B');
+  });
+
+  test('is checked again and saved, and leaves the command that repeats it', async () => {
+    const [here, folder] = [process.cwd(), scratchFolder()];
+    process.chdir(folder);
+    onTestFinished(() => process.chdir(here));
+    const wizard = await diagnosed('orders');
+    const first = wizard.trail.report;
+    await wizard.press('r');
+    await vi.waitFor(() => expect(wizard.trail.report).not.toBe(first));
+    await wizard.press('s');
+    const [name] = /netdoctor-jam-\w+\.md/.exec(await wizard.shows('Saved'));
+    expect(readFileSync(`${folder}/${name}`, 'utf8')).toContain('The lane of orders is closed.');
+    await wizard.press('q');
+    await wizard.ended;
+    expect(wizard.trail.command).toMatch(/^netdoctor --playbook jam --set queue=orders --set port=80 --cluster main/);
+  });
+});
