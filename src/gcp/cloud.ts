@@ -1,3 +1,29 @@
-import type { Cloud } from '../facts/cloud.js';
+import type { Cloud, Enforcement, Nameservice } from '../facts/cloud.js';
+import type { View } from '../inventory/view.js';
+import { gkeOf } from './clusters.js';
+import { apiServer } from './control-plane/api-server.js';
+import { controlPlane } from './control-plane/callers.js';
+import { prefetch } from './prefetch.js';
+import { METADATA_SERVER } from './ranges.js';
+import { cross } from './trace/cross.js';
+import { workers } from './trace/nodes.js';
+import { classOf, instanceEndpoint } from './trace/party.js';
 
-export const cloud = {} as Cloud;
+const NODE_CACHE = '169.254.20.10';
+
+export const cloud: Cloud = { cross, classOf, instance: instanceEndpoint, workers, controlPlane, apiServer, enforcement, nameservice };
+
+// On Dataplane V2 `networkPolicy` is absent although policies are enforced.
+function enforcement(view: View): Enforcement {
+  const { networkConfig, networkPolicy } = gkeOf(view);
+  if (networkConfig?.datapathProvider === 'ADVANCED_DATAPATH') return { engine: 'Dataplane V2', ipBlockMatchesPods: false };
+  return { engine: networkPolicy?.enabled ? 'Calico' : undefined, ipBlockMatchesPods: true };
+}
+
+function nameservice(view: View): Nameservice {
+  const { networkConfig, addonsConfig, autopilot } = gkeOf(view);
+  prefetch(view);
+  const cached = Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
+  const isCloudDns = networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
+  return { nodeResolver: METADATA_SERVER, podResolver: isCloudDns ? (cached ? NODE_CACHE : METADATA_SERVER) : undefined, cached };
+}

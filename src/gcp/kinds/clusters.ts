@@ -17,7 +17,7 @@ export interface NodePool {
   instanceGroupUrls?: string[];
   podIpv4CidrSize?: number;
   maxPodsConstraint?: { maxPodsPerNode?: string };
-  autoscaling?: { enabled?: boolean; maxNodeCount?: number; totalMaxNodeCount?: number };
+  autoscaling?: { enabled?: boolean; autoprovisioned?: boolean; maxNodeCount?: number; totalMaxNodeCount?: number };
   config?: { tags?: string[]; serviceAccount?: string };
   networkConfig?: {
     enablePrivateNodes?: boolean;

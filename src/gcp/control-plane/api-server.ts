@@ -1,0 +1,103 @@
+import type { ApiServer } from '../../facts/cloud.js';
+import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { clusterOf } from '../../inventory/view.js';
+import { PRIVATE } from '../../net/addresses.js';
+import { listOf } from '../../text/words.js';
+import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
+import { allowed, denied, type Hop, type Path, walk } from '../../trace/path.js';
+import { accessOf, gkeOf } from '../clusters.js';
+import type { GkeCluster } from '../kinds/clusters.js';
+import { regionOf } from '../links.js';
+import { prefetch } from '../prefetch.js';
+import { isOwnNode } from '../trace/nodes.js';
+import { type Party, partiesOf } from '../trace/party.js';
+import { ALLOW_LIST, authorizedHop, type Entrance, entriesOf, isGuarded } from './authorized.js';
+import { clusterCommand, onlyPrivateHop } from './private-endpoint.js';
+import { nodeSideAddress } from './range.js';
+
+const PORT = 443;
+
+type Dialled = { host: string; port: number };
+
+interface Door {
+  entrance: Entrance | 'DNS';
+  host: string;
+}
+
+/** The API server at its public, private or DNS endpoint. It needs nothing from Kubernetes. */
+export function apiServer(world: World, dialled?: Dialled): ApiServer {
+  const gke = gkeOf(world);
+  const reach = (from: Endpoint): Path[] =>
+    mapTogether(partiesOf(world, from, 'from'), (party) => {
+      const door = dialled ? doorAt(world, dialled) : usualDoor(world, party);
+      const hops = hopsTo(world, door, { ...from, addresses: party.addresses }, party);
+      return { from: from.label, to: `${door.entrance} endpoint ${door.host}`, protocol: 'tcp', port: PORT, hops };
+    });
+  return { label: `the API server of ${gke.name}`, protocol: 'tcp', port: PORT, admitted: admitted(gke), prerequisites: [], reach };
+}
+
+function doorAt(world: World, { host, port }: Dialled): Door {
+  const gke = gkeOf(world);
+  if (port !== PORT || !clusterOf(world).servers.includes(host)) {
+    throw new Unknown({
+      what: `${host}:${port} is not an endpoint of cluster ${gke.name}. It may be a proxy, or a cluster that was replaced.`,
+      settle: `Refresh the kubeconfig: ${clusterCommand(gke, 'get-credentials')}`,
+    });
+  }
+  if (host === gke.controlPlaneEndpointsConfig?.dnsEndpointConfig?.endpoint) return { entrance: 'DNS', host };
+  return { entrance: host === nodeSideAddress(gke, 'private') ? 'private' : 'public', host };
+}
+
+function usualDoor(world: World, { machine, addresses }: Party): Door {
+  const gke = gkeOf(world);
+  const { publicEndpoint, privateEndpoint, dnsEndpoint } = accessOf(gke);
+  const internal = nodeSideAddress(gke, 'private');
+  const isInside = machine ? machine.network === clusterOf(world).network || !publicEndpoint : PRIVATE.covers(addresses);
+  if (internal && (isOwnNode(world, machine) || (isInside && privateEndpoint))) return { entrance: 'private', host: internal };
+  if (publicEndpoint) return { entrance: 'public', host: publicEndpoint };
+  return dnsEndpoint ? { entrance: 'DNS', host: dnsEndpoint } : { entrance: 'private', host: internal ?? `${gke.endpoint}` };
+}
+
+function hopsTo(world: World, { entrance, host }: Door, from: Endpoint, party: Party): Hop[] {
+  const gke = gkeOf(world);
+  const { publicEndpoint, privateEndpoint } = accessOf(gke);
+  if (entrance === 'DNS') return [dnsHop(gke, host, party)];
+  const isOn = entrance === 'public' ? publicEndpoint : privateEndpoint || isOwnNode(world, party.machine);
+  if (!isOn) return [onlyPrivateHop(gke, party, 'is switched off', host)];
+
+  prefetch(world);
+  const flow = { from, to: endpointAt(host, 'control plane'), protocol: 'tcp', port: PORT } as const;
+  // Between a client on the internet and the public endpoint there is nothing of the VPC.
+  const way = walk(['network', () => (entrance === 'public' && !party.machine ? [] : world.connect(flow))]);
+  const isShutOut = way.some((hop) => hop.findings?.some(({ code }) => code === 'no-public-address'));
+  return isShutOut ? way : [...way, ...walk([ALLOW_LIST, () => authorizedHop(world, party, entrance)])];
+}
+
+function dnsHop(gke: GkeCluster, host: string, from: Party): Hop {
+  if (accessOf(gke).dnsEndpoint) {
+    const notCovered = "Whether the client has container.clusters.connect and a way to Google's APIs, and VPC Service Controls.";
+    return allowed('endpoint', 'the DNS endpoint admits any address; IAM guards it', notCovered);
+  }
+  return denied('endpoint', 'the DNS endpoint is closed to users', {
+    code: 'endpoint-allow-list',
+    resource: `${gke.name}/dns-endpoint`,
+    summary: `The DNS endpoint ${host} of cluster ${gke.name} does not serve ${from.label}: allowExternalTraffic is off.`,
+    evidence: [],
+    propose: () => ({ advice: `Open it to those whom IAM allows: ${clusterCommand(gke, 'update', '--enable-dns-access')}` }),
+  });
+}
+
+function admitted(gke: GkeCluster): string[] {
+  const { publicEndpoint, privateEndpoint, dnsEndpoint, globalAccess, authorized } = accessOf(gke);
+  const sources = (entrance: Entrance, ...others: string[]): string =>
+    isGuarded(gke, entrance) ? listOf([...entriesOf(gke), ...others], 100) : 'any address';
+  const google = authorized.gcpPublicCidrsAccessEnabled ? "Google Cloud's public addresses" : "the cluster's nodes";
+  const reach = globalAccess ? 'in any region' : `in ${regionOf(gke.location)} only`;
+  return [
+    publicEndpoint ? `Public endpoint ${publicEndpoint}: ${sources('public', google)}` : 'Public endpoint: switched off',
+    privateEndpoint && `Private endpoint ${privateEndpoint}, from the network ${reach}: ${sources('private', "the cluster's own ranges")}`,
+    dnsEndpoint && `DNS endpoint ${dnsEndpoint}: anyone with the permission container.clusters.connect`,
+  ].flatMap((line) => line || []);
+}

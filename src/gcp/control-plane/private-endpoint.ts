@@ -1,0 +1,132 @@
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { addresses, PRIVATE } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
+import { allowed, denied, type Hop, unknown, walk } from '../../trace/path.js';
+import { accessOf, gkeOf } from '../clusters.js';
+import { clusterPath, type GkeCluster, networkOf, subnetworkOf } from '../kinds/clusters.js';
+import { nameOf, pathOf, placeOf, projectOf, regionOf } from '../links.js';
+import { rangesOf, subnetAt, visibleSubnets } from '../ranges.js';
+import type { Party } from '../trace/party.js';
+import { insideHop, isToInternet, peeringHop, ROUTE, wayHop } from '../trace/route-hops.js';
+import { peeringsOf, waysTo } from '../trace/route-table.js';
+import { attachmentOf, nodeSideAddress } from './range.js';
+
+/** A client's way to the control plane's internal address. No VPC rule guards that end. */
+export function privateEndpointHops(view: View, from: Party): Hop[] {
+  const gke = gkeOf(view);
+  const network = networkOf(gke);
+  const { machine } = from;
+  if (machine && machine.network !== network) {
+    const peering = peeringsOf(view, network).find((own) => pathOf(own.network) === machine.network);
+    if (peering) return [...fromPeer(view, from, peering.name), ...regionHops(gke, from, machine.region)];
+    const ways = waysTo(view, machine, addresses(nodeSideAddress(gke)));
+    return ways.map((way) => wayHop(view, machine, way, `for ${from.label}`));
+  }
+  const region = machine?.region ?? regionWithin(view, from);
+  if (region) return [...walk([ROUTE, () => attachmentHop(view)]), ...regionHops(gke, from, region)];
+
+  const vantage = { network, region: regionOf(gke.location), tags: [] };
+  return waysTo(view, vantage, from.addresses).flatMap((way) => {
+    const { route } = way;
+    if (isToInternet(way)) return [onlyPrivateHop(gke, from, 'is an internal address')];
+    if (route?.nextHopNetwork) return [attachmentHop(view), ...regionHops(gke, from)];
+    if (route?.nextHopPeering) return [...fromPeer(view, from, route.nextHopPeering), ...regionHops(gke, from)];
+    const hop = wayHop(view, vantage, way, "for the control plane's replies");
+    return route && !route.nextHopGateway ? [hop, ...exportHops(view, from)] : [hop];
+  });
+}
+
+/** What joins the control plane to the network. */
+export function attachmentHop(view: View): Hop {
+  const gke = gkeOf(view);
+  const network = networkOf(gke);
+  const peering = gke.privateClusterConfig?.peeringName;
+  if (!peering) return insideHop({ network });
+  const hop = peeringHop(view, network, peering, `, which cuts the control plane of ${gke.name} off from its nodes`);
+  return hop.status === 'allowed' ? allowed(ROUTE, `peering to network ${nameOf(network)}`) : hop;
+}
+
+/** For a client on the internet of a cluster that it can reach at no public address. */
+export function onlyPrivateHop(gke: GkeCluster, from: Party, state: string, dialled = nodeSideAddress(gke)): Hop {
+  const { publicEndpoint, dnsEndpoint } = accessOf(gke);
+  const credentials = (...flags: string[]): string => clusterCommand(gke, 'get-credentials', ...flags);
+  const viaDns = `${dnsEndpoint ? '' : `${clusterCommand(gke, 'update', '--enable-dns-access')} && `}${credentials('--dns-endpoint')}`;
+  return denied('endpoint', `${dialled} ${state}`, {
+    code: 'no-public-address',
+    resource: gke.name,
+    summary: `${from.label} cannot reach the API server of ${gke.name} at ${dialled}:443, which ${state}.`,
+    evidence: [publicEndpoint ? `The public endpoint is ${publicEndpoint}.` : 'The public endpoint is switched off.'],
+    propose: () => ({
+      advice: publicEndpoint
+        ? `Use the public endpoint: ${credentials()}`
+        : `Connect from inside network ${nameOf(networkOf(gke))}, or use the DNS endpoint, which IAM guards: ${viaDns}`,
+    }),
+  });
+}
+
+export function clusterCommand(gke: GkeCluster, verb: string, ...flags: string[]): string {
+  const place = [`--location=${gke.location}`, `--project=${projectOf(gke.selfLink)}`];
+  return shell('gcloud', 'container', 'clusters', verb, gke.name, ...place, ...flags);
+}
+
+// The region of the network's subnet that holds the client, if one does.
+function regionWithin(view: View, from: Party): string | undefined {
+  const gke = gkeOf(view);
+  const own = ifKnown(() => subnetAt(view, subnetworkOf(gke)));
+  const holds = (subnet: NonNullable<typeof own>): boolean => addresses(rangesOf(subnet)).covers(from.addresses);
+  const subnet = own && holds(own) ? own : visibleSubnets(view, networkOf(gke)).find(holds);
+  return subnet && regionOf(placeOf(subnet.selfLink));
+}
+
+function fromPeer(view: View, from: Party, peering: string): Hop[] {
+  const gke = gkeOf(view);
+  if (attachmentOf(gke) !== 'peering') return [peeringHop(view, networkOf(gke), peering)];
+  const hop = denied(ROUTE, 'peering is not transitive', {
+    code: 'route',
+    resource: peering,
+    summary: `${from.label} comes in by peering ${peering}, and the control plane of ${gke.name} at ${nodeSideAddress(gke)} is behind another peering. Peering is not transitive.`,
+    evidence: [],
+    propose: () => ({
+      advice: `Go through a proxy or a VPN in network ${nameOf(networkOf(gke))}, or use the DNS endpoint: ${clusterCommand(gke, 'update', '--enable-dns-access')}`,
+    }),
+  });
+  return [hop];
+}
+
+// The control plane's own network learns the way back to a VPN only if the peering exports it.
+function exportHops(view: View, from: Party): Hop[] {
+  const gke = gkeOf(view);
+  const network = networkOf(gke);
+  const peering = peeringsOf(view, network).find(({ name }) => name === gke.privateClusterConfig?.peeringName);
+  if (!peering || peering.exportCustomRoutes || !PRIVATE.covers(from.addresses)) return [];
+  const flags = [`--network=${nameOf(network)}`, `--project=${projectOf(network)}`, '--export-custom-routes'];
+  const hop = denied('reply', `peering ${peering.name} exports no custom routes`, {
+    code: 'route',
+    resource: `${peering.name}/export`,
+    summary: `The control plane of ${gke.name} has no route back to ${from.label}: peering ${peering.name} does not export custom routes.`,
+    evidence: [],
+    propose: () => ({ advice: `Export them: ${shell('gcloud', 'compute', 'networks', 'peerings', 'update', peering.name, ...flags)}` }),
+  });
+  return [hop];
+}
+
+function regionHops(gke: GkeCluster, from: Party, region?: string): Hop[] {
+  const home = regionOf(gke.location);
+  if (region === home) return [];
+  if (accessOf(gke).globalAccess) return [allowed('region', 'global access is on')];
+  const rule = `The private endpoint of ${gke.name} answers only from ${home}, since global access is off`;
+  if (!region) {
+    const settle = `If it is elsewhere: ${clusterCommand(gke, 'update', '--enable-master-global-access')}`;
+    return [unknown('region', { what: `${rule}, and the region of ${from.label} is not known.`, settle })];
+  }
+  const change = { type: 'gcp.global-access', cluster: clusterPath(gke) };
+  const hop = denied('region', `only clients in ${home} are answered`, {
+    code: 'route',
+    resource: `${gke.name}/global-access`,
+    summary: `${rule}, and ${from.label} is in ${region}.`,
+    evidence: [],
+    propose: () => ({ changes: [change] }),
+  });
+  return [hop];
+}

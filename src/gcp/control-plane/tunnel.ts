@@ -1,0 +1,79 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import { derived } from '../../inventory/view.js';
+import { isReady, podEndpoint } from '../../kubernetes/endpoints.js';
+import { pods } from '../../kubernetes/kinds/workloads.js';
+import { addresses } from '../../net/addresses.js';
+import { RangeSet } from '../../net/range-set.js';
+import { countOf } from '../../text/words.js';
+import { type Endpoint, endpointAt, mergeAlike } from '../../trace/endpoint.js';
+import { allowed, denied, type Hop, statusOf } from '../../trace/path.js';
+import { gkeOf } from '../clusters.js';
+import { prefetch } from '../prefetch.js';
+import { AGENT, listedRanges } from '../trace/masquerade.js';
+import { classOf } from '../trace/party.js';
+import { nodeSideAddress } from './range.js';
+
+export const TUNNEL = 'tunnel';
+
+const NAME = 'konnectivity-agent';
+const PORT = 8132;
+
+/** The Konnectivity agents, where the control plane's calls come out. With none running, one endpoint that says so. */
+export const tunnel = derived((world: World): Endpoint[] => {
+  prefetch(world);
+  const all = agentPods(world);
+  const running = all.filter((pod) => isReady(pod) && pod.status?.podIP);
+  if (running.length === 0) return [{ label: 'control plane', addresses: RangeSet.empty, approach: () => [downHop(all)] }];
+  const agents = mapTogether(running, (pod) => podEndpoint(world, pod));
+  const classes = new Map(mapTogether(agents, (agent) => [agent, `${classOf(world, agent)} ${JSON.stringify(agent.pod?.labels)}`]));
+  return mergeAlike(agents, (agent) => `${classes.get(agent)}`).map((agent) => ({
+    ...agent,
+    label: `control plane, through ${agent.label}`,
+    approach: () => dialHops(world, agent),
+  }));
+});
+
+export function agentPods({ inventory }: World): V1Pod[] {
+  return inventory.list(pods, 'kube-system').filter(({ metadata }) => metadata?.labels?.['k8s-app'] === NAME);
+}
+
+// The agent dials out, so the tunnel exists only if its egress does.
+function dialHops(world: World, agent: Endpoint): Hop[] {
+  const address = `${nodeSideAddress(gkeOf(world))}`;
+  const hops = world.connect({ from: agent, to: endpointAt(address, 'control plane'), protocol: 'tcp', port: PORT });
+  const faults = [...hops.filter((hop) => hop.status !== 'allowed'), ...masqueradeHops(world, address)];
+  if (statusOf(faults) !== 'allowed') return faults.map((hop) => ({ ...hop, name: TUNNEL, detail: `${hop.name}: ${hop.detail}` }));
+  return [allowed(TUNNEL, `the agent reaches the control plane on tcp/${PORT}`, ...hops.flatMap((hop) => hop.notCovered ?? []))];
+}
+
+function masqueradeHops(world: World, address: string): Hop[] {
+  const kept = nodeSideAddress(gkeOf(world), 'private') && ifKnown(() => listedRanges(world));
+  if (!kept || kept.covers(addresses(address))) return [];
+  const hop = denied('masquerade', `traffic to ${address} is masqueraded`, {
+    code: 'konnectivity-down',
+    resource: AGENT,
+    summary: `ConfigMap ${AGENT} masquerades traffic to the control plane at ${address}, which breaks the tunnel of ${NAME} on tcp/${PORT}.`,
+    evidence: [],
+    propose: () => ({ advice: `Add ${address}/32 to its nonMasqueradeCIDRs: kubectl edit configmap -n kube-system ip-masq-agent` }),
+  });
+  return [hop];
+}
+
+function downHop(all: V1Pod[]): Hop {
+  const stateOf = ({ metadata, status }: V1Pod): string => {
+    const reason = status?.conditions?.find((condition) => condition.status !== 'True')?.reason;
+    return `Pod ${metadata?.name} is ${status?.phase ?? 'not running'}${reason ? ` (${reason})` : ''}.`;
+  };
+  return denied(TUNNEL, `no ${NAME} pod is ready`, {
+    code: 'konnectivity-down',
+    resource: `kube-system/${NAME}`,
+    summary: `The control plane calls into the cluster through kube-system/${NAME}, which has ${all.length > 0 ? `${countOf(all.length, 'pod')} and none ready` : 'no pods'}.`,
+    evidence: all.slice(0, 5).map(stateOf),
+    propose: () => ({
+      advice: `The agents need a node with room and without a taint that they do not tolerate. See what stops them: kubectl describe pods -n kube-system -l k8s-app=${NAME}`,
+    }),
+  });
+}

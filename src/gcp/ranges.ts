@@ -1,0 +1,74 @@
+import { uniq } from 'es-toolkit';
+import { ifKnown } from '../inventory/unknown.js';
+import { derived, type View } from '../inventory/view.js';
+import { type Addresses, addresses } from '../net/addresses.js';
+import { gkeOf } from './clusters.js';
+import { type GkeCluster, subnetworkOf } from './kinds/clusters.js';
+import { type Subnetwork, subnetworks } from './kinds/network.js';
+import { pathOf, placeOf, projectOf } from './links.js';
+
+/** Where health checks and the global load balancers' proxies send from. Every fix for one of them has both. */
+export const FRONT_END_RANGES = ['35.191.0.0/16', '130.211.0.0/22'];
+
+/** Reached by routes that no table shows: those two, the other probers, IAP and Cloud DNS forwarding. */
+export const GOOGLE_SOURCES: Addresses = addresses(
+  FRONT_END_RANGES,
+  ['209.85.152.0/22', '209.85.204.0/22'],
+  ['35.235.240.0/20', '35.199.192.0/19'],
+);
+
+/** `restricted.googleapis.com` and `private.googleapis.com`. */
+export const GOOGLE_APIS: Addresses = addresses('199.36.153.4/30', '199.36.153.8/30');
+
+export const METADATA_SERVER = '169.254.169.254';
+
+export function subnetAt(view: View, path: string): Subnetwork {
+  return view.inventory.get(subnetworks, placeOf(path), path);
+}
+
+export function rangesOf({ ipCidrRange, secondaryIpRanges = [] }: Subnetwork): string[] {
+  return [ipCidrRange, ...secondaryIpRanges.map((range) => range.ipCidrRange)];
+}
+
+/** The network's subnets in every region that could be read. */
+export const visibleSubnets = derived((view: View, network: string): Subnetwork[] =>
+  view.inventory
+    .listing(subnetworks, `projects/${projectOf(network)}`)
+    .items.filter((subnet) => pathOf(subnet.network) === network),
+);
+
+/** Every range that the cluster's pods take addresses from. */
+export const podRanges = derived((view: View): string[] => {
+  const gke = gkeOf(view);
+  const { additionalPodRangesConfig, additionalIpRangesConfigs = [] } = gke.ipAllocationPolicy ?? {};
+  const named = (subnet: string, names: string[] = []): string[] =>
+    names.flatMap((name) =>
+      (subnetAt(view, subnet).secondaryIpRanges ?? []).flatMap((own) => (own.rangeName === name ? own.ipCidrRange : [])),
+    );
+  return uniq([
+    ...[gke.clusterIpv4Cidr ?? []].flat(),
+    ...(gke.nodePools ?? []).flatMap((pool) => pool.networkConfig?.podIpv4CidrBlock ?? []),
+    ...named(subnetworkOf(gke), additionalPodRangesConfig?.podRangeNames),
+    ...additionalIpRangesConfigs.flatMap((config) => named(subnetNamed(gke, config.subnetwork), config.podIpv4RangeNames)),
+  ]);
+});
+
+/** The primary ranges of the subnets that its nodes are in. */
+export function nodeRanges(view: View): string[] {
+  const gke = gkeOf(view);
+  const others = [
+    ...(gke.ipAllocationPolicy?.additionalIpRangesConfigs ?? []).map((config) => config.subnetwork),
+    ...(gke.nodePools ?? []).flatMap((pool) => pool.networkConfig?.subnetwork ?? []),
+  ];
+  const paths = uniq([subnetworkOf(gke), ...others.map((subnet) => subnetNamed(gke, subnet))]);
+  return paths.map((path) => subnetAt(view, path).ipCidrRange);
+}
+
+export function isInPodRanges(view: View, set: Addresses): boolean {
+  return addresses(ifKnown(() => podRanges(view))).covers(set);
+}
+
+/** The path of a subnet that the cluster names by its path, or by its name alone. */
+export function subnetNamed(gke: GkeCluster, subnet: string): string {
+  return pathOf(subnet) || `${placeOf(subnetworkOf(gke))}/subnetworks/${subnet}`;
+}

@@ -1,0 +1,46 @@
+import { uniq } from 'es-toolkit';
+import { touches } from '../../../net/packets.js';
+import { listOf } from '../../../text/words.js';
+import { nearMisses } from '../../../trace/near-miss.js';
+import type { Block } from './hop.js';
+import type { Guard } from './layers.js';
+import type { FirewallRule } from './rule.js';
+
+const MOST = 3;
+
+/** The allowing rules that someone may think let the flow through, each with why it does not. */
+export function missesOf(block: Block, guard: Guard, inForce: FirewallRule[]): string[] {
+  const { blocked, direction, from, rule: decider } = block;
+  const wouldAllow = (rules: FirewallRule[]): FirewallRule[] =>
+    rules.filter((rule) => rule.action === 'allow' && !rule.doubt && touches(blocked, rule.match));
+  const outranked = wouldAllow(inForce).filter((rule) => rule.firewall ?? rule.policy);
+  const forOthers = wouldAllow(guard.layers.flat()).filter((rule) => rule.peers && !inForce.includes(rule));
+  const idle = wouldAllow(guard.idle).filter((rule) => !rule.senders);
+  // That GKE's rules for pods and nodes do not admit an outsider is no news, and neither is a policy's list of exceptions.
+  const telling = inForce.filter(
+    (rule) => (decider.policy ? rule.policy === decider.policy : rule.firewall) && (from.machine || !/^gke-.*-(all|vms)$/.test(rule.name)),
+  );
+  const notPods = from.role === 'alias' ? ": that means a VM's own address, never a pod's" : '';
+  return uniq([
+    ...outranked.slice(0, MOST).map((rule) => `${rule.name} would allow it, but ${whyOutranked(rule, decider)}.`),
+    ...idle.slice(0, MOST).map((rule) => `${rule.name} would allow it, but ${whyIdle(rule, block)}.`),
+    ...forOthers.slice(0, MOST).map((rule) => `${rule.name} admits this port for ${rule.peers} only${notPods}.`),
+    ...nearMisses(blocked, telling, direction === 'INGRESS' ? 'sources' : 'destinations'),
+  ]);
+}
+
+function whyOutranked(rule: FirewallRule, decider: FirewallRule): string {
+  if (rule.policy !== decider.policy) return decider.firewall ?? decider.policy ? `${decider.name} is asked first` : 'its policy is left before it';
+  if (rule.priority === decider.priority) return `a deny wins a tie at priority ${rule.priority}`;
+  return `its priority ${rule.priority} comes after ${decider.priority}`;
+}
+
+function whyIdle({ disabled, firewall }: FirewallRule, { machine }: Block): string {
+  if (disabled) return 'it is disabled';
+  if (firewall?.targetTags?.length) {
+    const own = machine.tags.length > 0 ? `only ${listOf(machine.tags)}` : 'no tags';
+    return `it targets the tag ${listOf(firewall.targetTags)}, and ${machine.name} has ${own}`;
+  }
+  const accounts = firewall?.targetServiceAccounts;
+  return accounts ? `it targets ${listOf(accounts)}, which ${machine.name} does not run as` : 'it targets other VMs';
+}

@@ -1,0 +1,41 @@
+import { type Gap, Unknown } from '../../../inventory/unknown.js';
+import type { View } from '../../../inventory/view.js';
+import { shell } from '../../../text/shell.js';
+import {
+  type Firewall,
+  firewallRules,
+  globalFirewalls,
+  inRegion,
+  type Policy,
+  regionalFirewalls,
+} from '../../kinds/firewalls.js';
+import { nameOf, pathOf } from '../../links.js';
+
+export interface Firewalls {
+  rules: Firewall[];
+  policies: Policy[];
+  /** Set when no policy could be read, so that a verdict by the VPC rules is provisional. */
+  gap?: Gap;
+  notCovered: string[];
+}
+
+/** What guards a network in a region, from the fullest reply that there is. */
+export function firewallsOf({ inventory }: View, network: string, region: string): Firewalls {
+  const scope = inRegion(network, region);
+  const regional = inventory.listing(regionalFirewalls, scope);
+  const effective = regional.items[0] ?? inventory.listing(globalFirewalls, network).items[0];
+  const policies = effective?.firewallPolicys ?? [];
+  if (effective) {
+    const hasRegional = regional.items[0] || policies.some(({ type }) => type?.endsWith('_REGIONAL'));
+    const notCovered = hasRegional ? [] : [`Regional firewall policies in ${region}, which were not read.`];
+    return { rules: effective.firewalls ?? [], policies, notCovered };
+  }
+
+  const plain = inventory.listing(firewallRules, network);
+  if (plain.gap) throw new Unknown(regional.gap ?? plain.gap);
+  const gap = {
+    what: `The firewall policies of network ${nameOf(network)} could not be read, and they may overrule its VPC rules.`,
+    settle: regional.gap?.settle ?? `Try: ${shell(regionalFirewalls.command(scope))}`,
+  };
+  return { rules: plain.items.filter((rule) => pathOf(rule.network) === network), policies, gap, notCovered: [] };
+}
