@@ -73,7 +73,7 @@ export function nextQuestion(
 export async function checkReady(session: Session, current: Case): Promise<void> {
   const { playbook } = current;
   if (!playbook.clusterOptional) requireCluster(session);
-  if (!(await appliesTo(session, playbook))) {
+  if (!(await appliesTo(session, playbook, current.error))) {
     throw new UsageError(
       `Playbook ${playbook.id} does not apply to ${session.target.flavour ?? 'these'} clusters.`,
       'See the others: netdoctor playbooks list',
@@ -97,7 +97,7 @@ export function requireCluster({ world: { cluster } }: Session): void {
   if (cluster instanceof Unknown) throw new UsageError(cluster.gap.what, cluster.gap.settle);
 }
 
-export function appliesTo(session: Session, playbook: Playbook): Promise<boolean> {
+export function appliesTo(session: Session, playbook: Playbook, error = ''): Promise<boolean> {
   const program = programOf(playbook);
-  return settle(() => ifKnown(() => program.applies(program.bind(session.world, {}, ''))) !== false);
+  return settle(() => ifKnown(() => program.applies(program.bind(session.world, {}, normalise(error)))) !== false);
 }
