@@ -11,12 +11,22 @@ import { classOf, instanceEndpoint } from './trace/party.js';
 
 const NODE_CACHE = '169.254.20.10';
 
-export const cloud: Cloud = { cross, classOf, instance: instanceEndpoint, workers, controlPlane, apiServer, enforcement, nameservice };
+export const cloud: Cloud = {
+  cross,
+  classOf,
+  instance: instanceEndpoint,
+  workers,
+  controlPlane,
+  apiServer,
+  enforcement,
+  nameservice,
+};
 
 // On Dataplane V2 `networkPolicy` is absent although policies are enforced.
 function enforcement(view: View): Enforcement {
   const { networkConfig, networkPolicy } = gkeOf(view);
-  if (networkConfig?.datapathProvider === 'ADVANCED_DATAPATH') return { engine: 'Dataplane V2', ipBlockMatchesPods: false };
+  if (networkConfig?.datapathProvider === 'ADVANCED_DATAPATH')
+    return { engine: 'Dataplane V2', ipBlockMatchesPods: false };
   return { engine: networkPolicy?.enabled ? 'Calico' : undefined, ipBlockMatchesPods: true };
 }
 
@@ -25,5 +35,9 @@ function nameservice(view: View): Nameservice {
   prefetch(view);
   const cached = Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
   const isCloudDns = networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
-  return { nodeResolver: METADATA_SERVER, podResolver: isCloudDns ? (cached ? NODE_CACHE : METADATA_SERVER) : undefined, cached };
+  return {
+    nodeResolver: METADATA_SERVER,
+    podResolver: isCloudDns ? (cached ? NODE_CACHE : METADATA_SERVER) : undefined,
+    cached,
+  };
 }

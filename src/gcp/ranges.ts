@@ -43,13 +43,17 @@ export const podRanges = derived((view: View): string[] => {
   const { additionalPodRangesConfig, additionalIpRangesConfigs = [] } = gke.ipAllocationPolicy ?? {};
   const named = (subnet: string, names: string[] = []): string[] =>
     names.flatMap((name) =>
-      (subnetAt(view, subnet).secondaryIpRanges ?? []).flatMap((own) => (own.rangeName === name ? own.ipCidrRange : [])),
+      (subnetAt(view, subnet).secondaryIpRanges ?? []).flatMap((own) =>
+        own.rangeName === name ? own.ipCidrRange : [],
+      ),
     );
   return uniq([
     ...[gke.clusterIpv4Cidr ?? []].flat(),
     ...(gke.nodePools ?? []).flatMap((pool) => pool.networkConfig?.podIpv4CidrBlock ?? []),
     ...named(subnetworkOf(gke), additionalPodRangesConfig?.podRangeNames),
-    ...additionalIpRangesConfigs.flatMap((config) => named(subnetNamed(gke, config.subnetwork), config.podIpv4RangeNames)),
+    ...additionalIpRangesConfigs.flatMap((config) =>
+      named(subnetNamed(gke, config.subnetwork), config.podIpv4RangeNames),
+    ),
   ]);
 });
 

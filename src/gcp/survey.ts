@@ -4,7 +4,14 @@ import type { Inventory } from '../inventory/inventory.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { ifKnown } from '../inventory/unknown.js';
 import { gkeOf } from './clusters.js';
-import { backendHealth, backendServices, endpointGroups, forwardingRules, healthChecks, healthScope } from './kinds/balancers.js';
+import {
+  backendHealth,
+  backendServices,
+  endpointGroups,
+  forwardingRules,
+  healthChecks,
+  healthScope,
+} from './kinds/balancers.js';
 import { type GkeCluster, networkOf } from './kinds/clusters.js';
 import { groupManagers, templates } from './kinds/compute.js';
 import { networks, routerStatus, routers, routes, subnetworks } from './kinds/network.js';
@@ -24,7 +31,9 @@ export function survey(world: World): void {
     () => gke && surveyPools(world.inventory, gke),
     () => gke && surveyBalancers(world.inventory, `projects/${projectOf(gke.selfLink)}`),
     () => {
-      const places = allInstances(world).items.flatMap(machinesOf).map(({ network, region }) => `${network} ${region}`);
+      const places = allInstances(world)
+        .items.flatMap(machinesOf)
+        .map(({ network, region }) => `${network} ${region}`);
       mapTogether(uniq(places), (place) => surveyNetwork(world, ...(place.split(' ') as [string, string])));
     },
   );
@@ -46,15 +55,19 @@ function surveyNetwork(world: World, network: string, region: string): void {
 }
 
 function surveyPools(inventory: Inventory, { nodePools = [] }: GkeCluster): void {
-  mapTogether(nodePools.flatMap((pool) => pool.instanceGroupUrls ?? []), (group) => {
-    const template = inventory.listing(groupManagers, pathOf(group)).items[0]?.instanceTemplate;
-    return template && inventory.listing(templates, pathOf(template));
-  });
+  mapTogether(
+    nodePools.flatMap((pool) => pool.instanceGroupUrls ?? []),
+    (group) => {
+      const template = inventory.listing(groupManagers, pathOf(group)).items[0]?.instanceTemplate;
+      return template && inventory.listing(templates, pathOf(template));
+    },
+  );
 }
 
 function surveyBalancers(inventory: Inventory, project: string): void {
   together(
-    () => mapTogether([forwardingRules, healthChecks, endpointGroups], (kind) => inventory.listing<unknown>(kind, project)),
+    () =>
+      mapTogether([forwardingRules, healthChecks, endpointGroups], (kind) => inventory.listing<unknown>(kind, project)),
     () =>
       mapTogether(inventory.listing(backendServices, project).items, ({ selfLink, backends = [] }) =>
         mapTogether(backends, ({ group }) => inventory.listing(backendHealth, healthScope(selfLink, group))),

@@ -35,7 +35,14 @@ export function apiServer(world: World, dialled?: Dialled): ApiServer {
       const hops = hopsTo(world, door, { ...from, addresses: party.addresses }, party);
       return { from: from.label, to: `${door.entrance} endpoint ${door.host}`, protocol: 'tcp', port: PORT, hops };
     });
-  return { label: `the API server of ${gke.name}`, protocol: 'tcp', port: PORT, admitted: admitted(gke), prerequisites: [], reach };
+  return {
+    label: `the API server of ${gke.name}`,
+    protocol: 'tcp',
+    port: PORT,
+    admitted: admitted(gke),
+    prerequisites: [],
+    reach,
+  };
 }
 
 function doorAt(world: World, { host, port }: Dialled): Door {
@@ -54,10 +61,15 @@ function usualDoor(world: World, { machine, addresses }: Party): Door {
   const gke = gkeOf(world);
   const { publicEndpoint, privateEndpoint, dnsEndpoint } = accessOf(gke);
   const internal = nodeSideAddress(gke, 'private');
-  const isInside = machine ? machine.network === clusterOf(world).network || !publicEndpoint : PRIVATE.covers(addresses);
-  if (internal && (isOwnNode(world, machine) || (isInside && privateEndpoint))) return { entrance: 'private', host: internal };
+  const isInside = machine
+    ? machine.network === clusterOf(world).network || !publicEndpoint
+    : PRIVATE.covers(addresses);
+  if (internal && (isOwnNode(world, machine) || (isInside && privateEndpoint)))
+    return { entrance: 'private', host: internal };
   if (publicEndpoint) return { entrance: 'public', host: publicEndpoint };
-  return dnsEndpoint ? { entrance: 'DNS', host: dnsEndpoint } : { entrance: 'private', host: internal ?? `${gke.endpoint}` };
+  return dnsEndpoint
+    ? { entrance: 'DNS', host: dnsEndpoint }
+    : { entrance: 'private', host: internal ?? `${gke.endpoint}` };
 }
 
 function hopsTo(world: World, { entrance, host }: Door, from: Endpoint, party: Party): Hop[] {
@@ -77,7 +89,8 @@ function hopsTo(world: World, { entrance, host }: Door, from: Endpoint, party: P
 
 function dnsHop(gke: GkeCluster, host: string, from: Party): Hop {
   if (accessOf(gke).dnsEndpoint) {
-    const notCovered = "Whether the client has container.clusters.connect and a way to Google's APIs, and VPC Service Controls.";
+    const notCovered =
+      "Whether the client has container.clusters.connect and a way to Google's APIs, and VPC Service Controls.";
     return allowed('endpoint', 'the DNS endpoint admits any address; IAM guards it', notCovered);
   }
   return denied('endpoint', 'the DNS endpoint is closed to users', {
@@ -85,7 +98,9 @@ function dnsHop(gke: GkeCluster, host: string, from: Party): Hop {
     resource: `${gke.name}/dns-endpoint`,
     summary: `The DNS endpoint ${host} of cluster ${gke.name} does not serve ${from.label}: allowExternalTraffic is off.`,
     evidence: [],
-    propose: () => ({ advice: `Open it to those whom IAM allows: ${clusterCommand(gke, 'update', '--enable-dns-access')}` }),
+    propose: () => ({
+      advice: `Open it to those whom IAM allows: ${clusterCommand(gke, 'update', '--enable-dns-access')}`,
+    }),
   });
 }
 
@@ -96,8 +111,11 @@ function admitted(gke: GkeCluster): string[] {
   const google = authorized.gcpPublicCidrsAccessEnabled ? "Google Cloud's public addresses" : "the cluster's nodes";
   const reach = globalAccess ? 'in any region' : `in ${regionOf(gke.location)} only`;
   return [
-    publicEndpoint ? `Public endpoint ${publicEndpoint}: ${sources('public', google)}` : 'Public endpoint: switched off',
-    privateEndpoint && `Private endpoint ${privateEndpoint}, from the network ${reach}: ${sources('private', "the cluster's own ranges")}`,
+    publicEndpoint
+      ? `Public endpoint ${publicEndpoint}: ${sources('public', google)}`
+      : 'Public endpoint: switched off',
+    privateEndpoint &&
+      `Private endpoint ${privateEndpoint}, from the network ${reach}: ${sources('private', "the cluster's own ranges")}`,
     dnsEndpoint && `DNS endpoint ${dnsEndpoint}: anyone with the permission container.clusters.connect`,
   ].flatMap((line) => line || []);
 }

@@ -36,7 +36,8 @@ export function authorizedHop(view: View, from: Party, entrance: Entrance): Hop 
   if (!isGuarded(gke, entrance)) return allowed(ALLOW_LIST, `not enforced on the ${entrance} endpoint`);
   if (isOwnNode(view, machine) && (entrance === 'private' || machine?.external))
     return allowed(ALLOW_LIST, "the cluster's own addresses are always admitted");
-  if (entrance === 'public' && machine && admitsGoogle) return allowed(ALLOW_LIST, "Google Cloud's public addresses are admitted");
+  if (entrance === 'public' && machine && admitsGoogle)
+    return allowed(ALLOW_LIST, "Google Cloud's public addresses are admitted");
 
   const seen = entrance === 'public' && machine ? publicAddressesOf(view, { ...from, machine }) : from.addresses;
   if (!seen) return undefined;
@@ -48,7 +49,8 @@ export function authorizedHop(view: View, from: Party, entrance: Entrance): Hop 
   }
   const listed = listedRanges(gke);
   const unlisted = seen.subtract(addresses(listed));
-  if (unlisted.isEmpty) return allowed(ALLOW_LIST, `allowed by ${listOf(listed.filter((range) => addresses(range).overlaps(seen)))}`);
+  if (unlisted.isEmpty)
+    return allowed(ALLOW_LIST, `allowed by ${listOf(listed.filter((range) => addresses(range).overlaps(seen)))}`);
   const own = entrance === 'private' ? [...rangesOf(subnetAt(view, subnetworkOf(gke))), ...podRanges(view)] : [];
   const refused = unlisted.subtract(addresses(own));
   if (refused.isEmpty) return allowed(ALLOW_LIST, "the cluster's own ranges are always admitted");
@@ -60,7 +62,9 @@ export function authorizedHop(view: View, from: Party, entrance: Entrance): Hop 
     summary: `The authorized networks of cluster ${gke.name} do not admit ${shown}${from.label.includes(shown) ? '' : ` (${from.label})`} to its ${entrance} endpoint on tcp/443.`,
     evidence: [
       listed.length > 0 ? `They list ${listOf(entriesOf(gke), 20)}.` : 'The list is switched on, and empty.',
-      ...(entrance === 'public' && admitsGoogle ? ["Google Cloud's public addresses are admitted too, so this does not hold if the client's is one."] : []),
+      ...(entrance === 'public' && admitsGoogle
+        ? ["Google Cloud's public addresses are admitted too, so this does not hold if the client's is one."]
+        : []),
     ],
     propose: () => proposeEntries(gke, toCidrs(refused).length < toCidrs(seen).length ? refused : seen),
   });
@@ -76,7 +80,9 @@ function proposeEntries(gke: GkeCluster, client: Addresses): Proposal {
   const add = toCidrs(client).filter((range) => !keep.includes(range));
   const most = gke.privateClusterConfig?.enablePrivateNodes || gke.networkConfig?.defaultEnablePrivateNodes ? 100 : 50;
   if (keep.length + add.length > most)
-    return { advice: `The list may hold ${most} ranges, and has ${keep.length}. Merge or remove some, then add ${listOf(add)}.` };
+    return {
+      advice: `The list may hold ${most} ranges, and has ${keep.length}. Merge or remove some, then add ${listOf(add)}.`,
+    };
   const change = { type: 'gcp.authorized-networks', cluster: clusterPath(gke), add, keep };
   return { changes: [change] };
 }

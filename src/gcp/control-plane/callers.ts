@@ -35,9 +35,17 @@ function sshTunnel(world: World): Endpoint[] {
   const gke = gkeOf(world);
   const approach = (node: Endpoint): Hop[] => {
     const { rules } = firewallsOf(world, networkOf(gke), regionOf(gke.location));
-    const sources = rules.find(({ name }) => name.endsWith(`-${gke.id?.slice(0, 8)}-ssh`))?.sourceRanges ?? [gke.endpoint];
+    const sources = rules.find(({ name }) => name.endsWith(`-${gke.id?.slice(0, 8)}-ssh`))?.sourceRanges ?? [
+      gke.endpoint,
+    ];
     const from = { label: 'control plane', addresses: addresses(sources) };
-    return world.connect({ from, to: node, protocol: 'tcp', port: 22 }).map((hop) => ({ ...hop, name: `SSH ${hop.name}` }));
+    return world
+      .connect({ from, to: node, protocol: 'tcp', port: 22 })
+      .map((hop) => ({ ...hop, name: `SSH ${hop.name}` }));
   };
-  return workers(world).map((node) => ({ ...node, label: `control plane, through SSH to ${node.label}`, approach: () => approach(node) }));
+  return workers(world).map((node) => ({
+    ...node,
+    label: `control plane, through SSH to ${node.label}`,
+    approach: () => approach(node),
+  }));
 }

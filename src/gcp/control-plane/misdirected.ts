@@ -52,7 +52,10 @@ export function misdirectedRules(world: World): MisdirectedRule[] {
       ports: showPorts(ports),
       blocked: uniq(findings.map(({ summary }) => summary)),
       get changes(): Change[] {
-        return uniqWith(findings.flatMap((finding) => finding.propose?.().changes ?? []), isEqual);
+        return uniqWith(
+          findings.flatMap((finding) => finding.propose?.().changes ?? []),
+          isEqual,
+        );
       },
     };
     return [misdirected];
@@ -70,7 +73,8 @@ function isForControlPlane(world: World, rule: Firewall, ports: Ports): boolean 
   const peers = peersOf(rule);
   if (peers.length === 0 || ![...CALLED_PORTS, ...DIALLED_PORTS].some((port) => ports.has(port))) return false;
   const isAimedHere = targetTags.some((tag) => tag === `gke-${gke.name}` || nodeTagOf({ tags: [tag] }));
-  if (/^managed by terraform gke module/i.test(description) && /-(webhooks|intra-cluster-egress)$/.test(name)) return isAimedHere;
+  if (/^managed by terraform gke module/i.test(description) && /-(webhooks|intra-cluster-egress)$/.test(name))
+    return isAimedHere;
   if (addresses(peers).isEmpty || !PRIVATE.covers(addresses(peers))) return false;
 
   const isNamedSo = /master|control.?plane|webhook|admission/i.test(`${name} ${description}`);
@@ -78,7 +82,9 @@ function isForControlPlane(world: World, rule: Firewall, ports: Ports): boolean 
   const blocks = peers.filter((range) => prefixLength(range) === 28);
   if (blocks.length === 0 || (rule.direction !== 'EGRESS' && blocks.length < peers.length)) return false;
   if (isNamedSo && isAimedHere) return true;
-  const others = world.inventory.listing(gkeClusters).items.map((other) => other.privateClusterConfig?.masterIpv4CidrBlock);
+  const others = world.inventory
+    .listing(gkeClusters)
+    .items.map((other) => other.privateClusterConfig?.masterIpv4CidrBlock);
   const taken = addresses(others, visibleSubnets(world, networkOf(gke)).flatMap(rangesOf));
   const isForWebhooks = parsePorts(['8443', '9443', '15017', '8132']).overlaps(ports) && ports.size < 100;
   return (isNamedSo || (isAimedHere && isForWebhooks)) && !taken.overlaps(addresses(blocks));

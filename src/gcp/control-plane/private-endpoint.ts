@@ -106,7 +106,9 @@ function exportHops(view: View, from: Party): Hop[] {
     resource: `${peering.name}/export`,
     summary: `The control plane of ${gke.name} has no route back to ${from.label}: peering ${peering.name} does not export custom routes.`,
     evidence: [],
-    propose: () => ({ advice: `Export them: ${shell('gcloud', 'compute', 'networks', 'peerings', 'update', peering.name, ...flags)}` }),
+    propose: () => ({
+      advice: `Export them: ${shell('gcloud', 'compute', 'networks', 'peerings', 'update', peering.name, ...flags)}`,
+    }),
   });
   return [hop];
 }

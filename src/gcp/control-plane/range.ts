@@ -25,7 +25,8 @@ export function attachmentOf({ privateClusterConfig: old, controlPlaneEndpointsC
 export function controlPlaneRange(view: View): ControlPlaneRange {
   const gke = gkeOf(view);
   const { privateEndpointSubnetwork, masterIpv4CidrBlock } = gke.privateClusterConfig ?? {};
-  const named = gke.controlPlaneEndpointsConfig?.ipEndpointsConfig?.privateEndpointSubnetwork || privateEndpointSubnetwork;
+  const named =
+    gke.controlPlaneEndpointsConfig?.ipEndpointsConfig?.privateEndpointSubnetwork || privateEndpointSubnetwork;
   if (named) {
     return {
       range: subnetAt(view, subnetNamed(gke, named)).ipCidrRange,

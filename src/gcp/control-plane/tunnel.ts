@@ -26,9 +26,12 @@ export const tunnel = derived((world: World): Endpoint[] => {
   prefetch(world);
   const all = agentPods(world);
   const running = all.filter((pod) => isReady(pod) && pod.status?.podIP);
-  if (running.length === 0) return [{ label: 'control plane', addresses: RangeSet.empty, approach: () => [downHop(all)] }];
+  if (running.length === 0)
+    return [{ label: 'control plane', addresses: RangeSet.empty, approach: () => [downHop(all)] }];
   const agents = mapTogether(running, (pod) => podEndpoint(world, pod));
-  const classes = new Map(mapTogether(agents, (agent) => [agent, `${classOf(world, agent)} ${JSON.stringify(agent.pod?.labels)}`]));
+  const classes = new Map(
+    mapTogether(agents, (agent) => [agent, `${classOf(world, agent)} ${JSON.stringify(agent.pod?.labels)}`]),
+  );
   return mergeAlike(agents, (agent) => `${classes.get(agent)}`).map((agent) => ({
     ...agent,
     label: `control plane, through ${agent.label}`,
@@ -45,8 +48,15 @@ function dialHops(world: World, agent: Endpoint): Hop[] {
   const address = `${nodeSideAddress(gkeOf(world))}`;
   const hops = world.connect({ from: agent, to: endpointAt(address, 'control plane'), protocol: 'tcp', port: PORT });
   const faults = [...hops.filter((hop) => hop.status !== 'allowed'), ...masqueradeHops(world, address)];
-  if (statusOf(faults) !== 'allowed') return faults.map((hop) => ({ ...hop, name: TUNNEL, detail: `${hop.name}: ${hop.detail}` }));
-  return [allowed(TUNNEL, `the agent reaches the control plane on tcp/${PORT}`, ...hops.flatMap((hop) => hop.notCovered ?? []))];
+  if (statusOf(faults) !== 'allowed')
+    return faults.map((hop) => ({ ...hop, name: TUNNEL, detail: `${hop.name}: ${hop.detail}` }));
+  return [
+    allowed(
+      TUNNEL,
+      `the agent reaches the control plane on tcp/${PORT}`,
+      ...hops.flatMap((hop) => hop.notCovered ?? []),
+    ),
+  ];
 }
 
 function masqueradeHops(world: World, address: string): Hop[] {
@@ -57,7 +67,9 @@ function masqueradeHops(world: World, address: string): Hop[] {
     resource: AGENT,
     summary: `ConfigMap ${AGENT} masquerades traffic to the control plane at ${address}, which breaks the tunnel of ${NAME} on tcp/${PORT}.`,
     evidence: [],
-    propose: () => ({ advice: `Add ${address}/32 to its nonMasqueradeCIDRs: kubectl edit configmap -n kube-system ip-masq-agent` }),
+    propose: () => ({
+      advice: `Add ${address}/32 to its nonMasqueradeCIDRs: kubectl edit configmap -n kube-system ip-masq-agent`,
+    }),
   });
   return [hop];
 }

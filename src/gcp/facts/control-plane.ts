@@ -26,6 +26,11 @@ export const controlPlaneFacts: Fact[] = [
     attachmentOf(gkeOf(world)),
   ),
   fact('gke.controlPlane', "The control plane's range, and why it is that one.", RangeType, controlPlaneRange),
-  fact('gke.misdirectedRules', 'Firewall rules for the control plane that name another range.', list(MisdirectedType), misdirectedRules),
+  fact(
+    'gke.misdirectedRules',
+    'Firewall rules for the control plane that name another range.',
+    list(MisdirectedType),
+    misdirectedRules,
+  ),
   fact('gke.tunnel', "The Konnectivity agents, whatever the cluster's kind.", list(EndpointType), tunnel),
 ];

@@ -10,10 +10,10 @@ import { privateEndpointHops } from '../control-plane/private-endpoint.js';
 import { prefetch } from '../prefetch.js';
 import { METADATA_SERVER } from '../ranges.js';
 import { firewallHop, type Leg } from './firewall/hop.js';
-import { merged } from './merge-hops.js';
 import { publicAddressesOf } from './internet.js';
 import { isRunning } from './machine.js';
 import { keptTowards, masqueraded, USUALLY_KEPT } from './masquerade.js';
+import { merged } from './merge-hops.js';
 import { isOwnNode } from './nodes.js';
 import { allInstances, type Party, partiesOf } from './party.js';
 import { ROUTE } from './route-hops.js';
@@ -47,7 +47,11 @@ function isShownToVpc(view: View, { from, to }: Flow): boolean {
 function isToItself({ from, to }: Leg): boolean {
   const { machine } = from;
   if (!machine || machine !== to.machine || (from.role !== 'primary' && to.role !== 'primary')) return false;
-  return [from, to].every((party) => machine.aliases.covers(party.addresses) || (party.addresses.size === 1 && machine.primary.covers(party.addresses)));
+  return [from, to].every(
+    (party) =>
+      machine.aliases.covers(party.addresses) ||
+      (party.addresses.size === 1 && machine.primary.covers(party.addresses)),
+  );
 }
 
 // A pod's source address depends on the destination. If the setting cannot be read, it may still make no difference.
@@ -99,12 +103,19 @@ function ingressHop(view: View, leg: Leg): Hop | undefined {
   const seen = from.machine ? publicAddressesOf(view, { ...from, machine: from.machine }) : from.addresses;
   if (!seen) return undefined;
   const outsider: Party = { label: from.label, addresses: seen, role: 'unplaced' };
-  return firewallHop(view, { ...leg, from: outsider, to: { ...to, addresses: to.machine.primary } }, to.machine, 'INGRESS');
+  return firewallHop(
+    view,
+    { ...leg, from: outsider, to: { ...to, addresses: to.machine.primary } },
+    to.machine,
+    'INGRESS',
+  );
 }
 
 function unplaced(view: View, { from, to }: Leg): Unknown {
   return new Unknown({
     what: `Neither ${from.label} nor ${to.label} is a VM or a pod that could be read, so no network's rules are known to apply.`,
-    settle: allInstances(view).gap?.settle ?? 'Name one end as instance/NAME, node/NAME or pod/NS/NAME, or its project with --project.',
+    settle:
+      allInstances(view).gap?.settle ??
+      'Name one end as instance/NAME, node/NAME or pod/NS/NAME, or its project with --project.',
   });
 }

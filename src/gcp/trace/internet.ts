@@ -34,9 +34,13 @@ export function internetHop(view: View, from: Placed, destinations: Addresses): 
   const gateways = gatewaysOf(view, machine);
   const serving = gateways.find(({ nat }) => whyNot(view, nat, from) === undefined);
   // Cloud NAT turns Private Google Access on for the ranges that it serves.
-  if (serving) return isToGoogle ? allowed(NAT, `Private Google Access through Cloud NAT ${serving.nat.name}`) : gatewayHop(view, serving);
+  if (serving)
+    return isToGoogle
+      ? allowed(NAT, `Private Google Access through Cloud NAT ${serving.nat.name}`)
+      : gatewayHop(view, serving);
   const evidence = gateways.map(({ nat }) => `Cloud NAT ${nat.name} ${whyNot(view, nat, from)}.`);
-  if (from.role === 'alias') evidence.push("The pod's address is not masqueraded, so a gateway must serve the pod range.");
+  if (from.role === 'alias')
+    evidence.push("The pod's address is not masqueraded, so a gateway must serve the pod range.");
   if (isToGoogle) {
     const change = { type: 'gcp.private-google-access', subnetwork: machine.subnetwork };
     return denied(NAT, 'Private Google Access is off', {
@@ -65,7 +69,10 @@ export function publicAddressesOf(view: View, from: Placed): Addresses | undefin
   const seen = isOwn ? from.machine.external : addresses(status?.autoAllocatedNatIps, status?.userAllocatedNatIps);
   if (seen && !seen.isEmpty) return seen;
   const command = serving ? routerStatus.command(routers.id(serving.router)) : instances.command(undefined);
-  throw new Unknown({ what: `The public address of ${from.label} is not known.`, settle: `Find it with: ${shell(command)}` });
+  throw new Unknown({
+    what: `The public address of ${from.label} is not known.`,
+    settle: `Find it with: ${shell(command)}`,
+  });
 }
 
 // An external address stands for the primary address only, never for an alias range.
@@ -85,15 +92,21 @@ function whyUnfit({ type, endpointTypes = [] }: Nat): string | undefined {
 function whyNot(view: View, nat: Nat, { machine, role, addresses: own }: Placed): string | undefined {
   const { sourceSubnetworkIpRangesToNat: mode, subnetworks = [] } = nat;
   if (whyUnfit(nat) || mode === 'ALL_SUBNETWORKS_ALL_IP_RANGES') return whyUnfit(nat);
-  if (mode === 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES') return role === 'alias' ? 'serves primary ranges only' : undefined;
-  const entry = subnetworks.find(({ name }) => (pathOf(name) || name) === (pathOf(name) ? machine.subnetwork : nameOf(machine.subnetwork)));
+  if (mode === 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES')
+    return role === 'alias' ? 'serves primary ranges only' : undefined;
+  const entry = subnetworks.find(
+    ({ name }) => (pathOf(name) || name) === (pathOf(name) ? machine.subnetwork : nameOf(machine.subnetwork)),
+  );
   if (!entry) return `does not list subnet ${nameOf(machine.subnetwork)}`;
   const { sourceIpRangesToNat: kinds = ['ALL_IP_RANGES'], secondaryIpRangeNames = [] } = entry;
   if (kinds.includes('ALL_IP_RANGES')) return undefined;
-  if (role !== 'alias') return kinds.includes('PRIMARY_IP_RANGE') ? undefined : "does not serve the subnet's primary range";
+  if (role !== 'alias')
+    return kinds.includes('PRIMARY_IP_RANGE') ? undefined : "does not serve the subnet's primary range";
   const secondary = subnetAt(view, machine.subnetwork).secondaryIpRanges ?? [];
   const served = secondary.filter(({ rangeName }) => secondaryIpRangeNames.includes(rangeName));
-  return addresses(served.map(({ ipCidrRange }) => ipCidrRange)).covers(own) ? undefined : 'does not serve the pod range';
+  return addresses(served.map(({ ipCidrRange }) => ipCidrRange)).covers(own)
+    ? undefined
+    : 'does not serve the pod range';
 }
 
 function statusOf(view: View, { router, nat }: Gateway): NonNullable<RouterStatus['natStatus']>[number] | undefined {
@@ -103,7 +116,8 @@ function statusOf(view: View, { router, nat }: Gateway): NonNullable<RouterStatu
 function gatewayHop(view: View, gateway: Gateway): Hop {
   const { router, nat } = gateway;
   // A gateway that allots its own addresses adds more as it needs them.
-  const status = nat.natIpAllocateOption === 'MANUAL_ONLY' ? statusOf(view, gateway) : ifKnown(() => statusOf(view, gateway));
+  const status =
+    nat.natIpAllocateOption === 'MANUAL_ONLY' ? statusOf(view, gateway) : ifKnown(() => statusOf(view, gateway));
   const lacking = status?.minExtraNatIpsNeeded ?? 0;
   const ports = nat.enableDynamicPortAllocation ? (nat.maxPortsPerVm ?? 65536) : (nat.minPortsPerVm ?? 64);
   if (lacking === 0) {
@@ -111,15 +125,30 @@ function gatewayHop(view: View, gateway: Gateway): Hop {
     return allowed(NAT, `Cloud NAT ${nat.name}`, notCovered);
   }
   const needed = countOf(lacking, 'more address', 'more addresses');
-  const place = [`--router=${router.name}`, `--region=${router.selfLink.split('/').at(-3)}`, `--project=${projectOf(router.selfLink)}`];
+  const place = [
+    `--router=${router.name}`,
+    `--region=${router.selfLink.split('/').at(-3)}`,
+    `--project=${projectOf(router.selfLink)}`,
+  ];
   const pool = [...(nat.natIps ?? []).map(nameOf), 'NEW_ADDRESS'].join(',');
-  const update = shell('gcloud', 'compute', 'routers', 'nats', 'update', nat.name, ...place, `--nat-external-ip-pool=${pool}`);
+  const update = shell(
+    'gcloud',
+    'compute',
+    'routers',
+    'nats',
+    'update',
+    nat.name,
+    ...place,
+    `--nat-external-ip-pool=${pool}`,
+  );
   const hop = denied(NAT, `Cloud NAT ${nat.name} is short of ports`, {
     code: 'nat',
     resource: `${router.name}/${nat.name}`,
     summary: `Cloud NAT ${nat.name} on router ${router.name} needs ${needed} to give every VM its ports, so some connections time out.`,
     evidence: [`Its status has minExtraNatIpsNeeded: ${lacking}.`],
-    propose: () => ({ advice: `Reserve ${needed}, add them to any allow-list that names the present ones, then run: ${update}` }),
+    propose: () => ({
+      advice: `Reserve ${needed}, add them to any allow-list that names the present ones, then run: ${update}`,
+    }),
   });
   return { ...hop, status: 'partial' };
 }
@@ -130,8 +159,19 @@ function proposeGateway(view: View, machine: Machine, gateways: Gateway[]): Prop
   const forAll = fit.find(({ nat }) => nat.sourceSubnetworkIpRangesToNat?.startsWith('ALL_SUBNETWORKS'));
   if (forAll) {
     const place = [`--router=${forAll.router.name}`, `--region=${region}`, `--project=${projectOf(network)}`];
-    const update = shell('gcloud', 'compute', 'routers', 'nats', 'update', forAll.nat.name, ...place, '--nat-all-subnet-ip-ranges');
-    return { advice: `Masquerade this traffic, or let the gateway serve the secondary ranges of every subnet: ${update}` };
+    const update = shell(
+      'gcloud',
+      'compute',
+      'routers',
+      'nats',
+      'update',
+      forAll.nat.name,
+      ...place,
+      '--nat-all-subnet-ip-ranges',
+    );
+    return {
+      advice: `Masquerade this traffic, or let the gateway serve the secondary ranges of every subnet: ${update}`,
+    };
   }
   const existing = fit.find(({ nat }) => nat.subnetworks?.some(({ name }) => pathOf(name) === subnetwork)) ?? fit[0];
   const router = existing?.router ?? routersOf(view, machine).find(({ bgpPeers }) => !bgpPeers?.length);

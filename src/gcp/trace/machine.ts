@@ -67,7 +67,8 @@ export function nodeTagOf({ tags }: Pick<Vantage, 'tags'>): string | undefined {
 export function runsAs({ accounts }: Machine, emails: readonly string[]): boolean | undefined {
   if (accounts.some((account) => emails.includes(account))) return true;
   // The default account's email holds the project's number, which no reply here gives.
-  const mayBe = accounts.includes('default') && emails.some((email) => email.endsWith('-compute@developer.gserviceaccount.com'));
+  const mayBe =
+    accounts.includes('default') && emails.some((email) => email.endsWith('-compute@developer.gserviceaccount.com'));
   return mayBe ? undefined : false;
 }
 

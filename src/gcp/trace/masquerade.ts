@@ -36,8 +36,13 @@ export function listedRanges(view: View): Addresses | undefined {
 
 /** Pods with the addresses of their nodes. */
 export function masqueraded(view: View, pods: Party): Party {
-  const hosts = pods.addresses.size > 1 ? [...visibleNodes(view).values()].filter(({ aliases }) => aliases.overlaps(pods.addresses)) : [];
-  const own = [pods.machine, ...hosts.filter((host) => host.class === pods.machine?.class)].flatMap((host) => host?.primary ?? []);
+  const hosts =
+    pods.addresses.size > 1
+      ? [...visibleNodes(view).values()].filter(({ aliases }) => aliases.overlaps(pods.addresses))
+      : [];
+  const own = [pods.machine, ...hosts.filter((host) => host.class === pods.machine?.class)].flatMap(
+    (host) => host?.primary ?? [],
+  );
   return { ...pods, label: `${pods.label} as its node`, addresses: RangeSet.union(own), role: 'primary' };
 }
 

@@ -63,7 +63,9 @@ export function machineOfNode(view: View, node: NodeIdentity): Machine {
 /** Whether this is a node of the chosen cluster. */
 export function isOwnNode(view: View, machine: Machine | undefined): boolean {
   const gke = ifKnown(() => gkeOf(view));
-  return Boolean(gke && machine && (machine.tags.some((tag) => isTagOf(gke, tag)) || visibleNodes(view).has(machine.name)));
+  return Boolean(
+    gke && machine && (machine.tags.some((tag) => isTagOf(gke, tag)) || visibleNodes(view).has(machine.name)),
+  );
 }
 
 // Autopilot hides its VMs, and a reader may lack the permission. The cluster says enough about them.
@@ -82,7 +84,9 @@ const standIn = derived((view: View, pool: NodePool | undefined): Machine => {
     subnetwork: subnetNamed(gke, pool?.networkConfig?.subnetwork ?? subnetworkOf(gke)),
     region: regionOf(gke.location),
     tags: uniq([nodeTag(view, pool), ...(pool?.config?.tags ?? []), ...automaticTags]),
-    accounts: [pool?.config?.serviceAccount ?? autoscaling?.autoprovisioningNodePoolDefaults?.serviceAccount ?? 'default'],
+    accounts: [
+      pool?.config?.serviceAccount ?? autoscaling?.autoprovisioningNodePoolDefaults?.serviceAccount ?? 'default',
+    ],
     primary: RangeSet.empty,
     aliases: RangeSet.empty,
     external: isPrivate ? undefined : RangeSet.empty,
@@ -92,10 +96,13 @@ const standIn = derived((view: View, pool: NodePool | undefined): Machine => {
 // It is not among a pool's tags, and a long name is shortened in it, so it is built only if it cannot be read.
 function nodeTag(view: View, pool: NodePool | undefined): string {
   const gke = gkeOf(view);
-  const among = (tags: () => string[] | undefined): string | undefined => ifKnown(tags)?.find((tag) => isTagOf(gke, tag));
+  const among = (tags: () => string[] | undefined): string | undefined =>
+    ifKnown(tags)?.find((tag) => isTagOf(gke, tag));
   const group = pathOf(pool?.instanceGroupUrls?.[0]);
   return (
-    among(() => firewallsOf(view, networkOf(gke), regionOf(gke.location)).rules.flatMap((rule) => rule.targetTags ?? [])) ??
+    among(() =>
+      firewallsOf(view, networkOf(gke), regionOf(gke.location)).rules.flatMap((rule) => rule.targetTags ?? []),
+    ) ??
     among(() => {
       const template = group && pathOf(view.inventory.get(groupManagers, group, group).instanceTemplate);
       return template ? view.inventory.get(templates, template, template).properties?.tags?.items : [];

@@ -66,12 +66,18 @@ export function instanceEndpoint(view: View, name: string): Endpoint {
   const zoned = (vm: Instance): string => `${nameOf(placeOf(vm.selfLink))}/${vm.name}`;
   const fitting = items.filter((vm) => [vm.name, vm.id, zoned(vm)].includes(name));
   if (fitting.length > 1)
-    throw new UsageError(`Several VMs are named ${name}.`, `Give one of ${listOf(fitting.map((vm) => `instance/${zoned(vm)}`))}.`);
+    throw new UsageError(
+      `Several VMs are named ${name}.`,
+      `Give one of ${listOf(fitting.map((vm) => `instance/${zoned(vm)}`))}.`,
+    );
   const machine = fitting.flatMap(machinesOf)[0];
   if (machine) return machineEndpoint(machine, `instance ${machine.name}`);
   if (gap) throw new Unknown(gap);
   const names = items.map((vm) => vm.name);
-  throw new UsageError(`There is no VM ${name}.${didYouMean(name, names)}`, 'List them with: gcloud compute instances list');
+  throw new UsageError(
+    `There is no VM ${name}.${didYouMean(name, names)}`,
+    'List them with: gcloud compute instances list',
+  );
 }
 
 /** The VMs of the cluster's project and of its network's; with no cluster, those of the project in use. */

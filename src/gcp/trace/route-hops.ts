@@ -74,7 +74,9 @@ function noRouteHop(view: View, vantage: Vantage, { route, destinations }: Way, 
     propose: () =>
       isPublic
         ? internetRoutes(vantage, destinations)
-        : { advice: `Connect network ${network} to the network that holds ${shown}, by a direct peering or a VPN. A peer's own peers are out of reach.` },
+        : {
+            advice: `Connect network ${network} to the network that holds ${shown}, by a direct peering or a VPN. A peer's own peers are out of reach.`,
+          },
   });
 }
 

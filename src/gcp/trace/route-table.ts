@@ -33,7 +33,10 @@ export function waysTo(view: View, vantage: Vantage, destinations: Addresses): W
 export function routeMisses(view: View, vantage: Vantage, destinations: Addresses): string[] {
   return tableOf(view, vantage)
     .filter((route) => route.range.overlaps(destinations) && !appliesTo(route, vantage))
-    .map(({ name, destRange, tags = [] }) => `Route ${name} to ${destRange} applies only to VMs with the tag ${listOf(tags)}.`);
+    .map(
+      ({ name, destRange, tags = [] }) =>
+        `Route ${name} to ${destRange} applies only to VMs with the tag ${listOf(tags)}.`,
+    );
 }
 
 /** Throws `Unknown` if the network may have a route to the destinations that the table does not show. */
@@ -45,12 +48,23 @@ export function checkTableIsWhole(view: View, vantage: Vantage, destinations: Ad
     () => view.inventory.listing(routers, `projects/${projectOf(network)}`),
   );
   const importing = peerings.find((peering) => peering.importCustomRoutes && peering.state === 'ACTIVE');
-  const remote = everywhere.find((router) => pathOf(router.network) === network && speaksBgp(router) && !placeOf(router.selfLink).endsWith(`/${region}`));
+  const remote = everywhere.find(
+    (router) =>
+      pathOf(router.network) === network && speaksBgp(router) && !placeOf(router.selfLink).endsWith(`/${region}`),
+  );
   for (const router of local.filter(speaksBgp)) view.inventory.list(routerStatus, routers.id(router));
   const other = importing ?? remote;
   if (!other) return;
-  const flags = [`--network=${nameOf(network)}`, `--region=${region}`, '--direction=INCOMING', `--project=${projectOf(network)}`];
-  const command = remote && !importing ? routerStatus.command(routers.id(remote)) : ['gcloud', 'compute', 'networks', 'peerings', 'list-routes', other.name, ...flags];
+  const flags = [
+    `--network=${nameOf(network)}`,
+    `--region=${region}`,
+    '--direction=INCOMING',
+    `--project=${projectOf(network)}`,
+  ];
+  const command =
+    remote && !importing
+      ? routerStatus.command(routers.id(remote))
+      : ['gcloud', 'compute', 'networks', 'peerings', 'list-routes', other.name, ...flags];
   throw new Unknown({
     what: `Network ${nameOf(network)} lists no route to ${showAddresses(destinations)}, but may learn one from ${importing ? 'peering' : 'Cloud Router'} ${other.name}.`,
     settle: `Look for it in: ${shell(command)}`,
@@ -63,7 +77,9 @@ export function peeringsOf(view: View, network: string): Peering[] {
 
 /** The network's Cloud Routers in the region. */
 export function routersOf(view: View, { network, region }: Omit<Vantage, 'tags'>): Router[] {
-  return view.inventory.list(routers, regionScope(network, region)).filter((router) => pathOf(router.network) === network);
+  return view.inventory
+    .list(routers, regionScope(network, region))
+    .filter((router) => pathOf(router.network) === network);
 }
 
 const tables = derived((_view: View) => new Map<string, Entry[]>());

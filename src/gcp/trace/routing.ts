@@ -25,7 +25,8 @@ export function outboundHops(view: View, from: Party, machine: Machine, to: Part
   return waysTo(view, machine, to.addresses).map((way) => {
     if (leadsToPod(view, way, to)) return [insideHop(machine)];
     const hop = wayHop(view, machine, way, `for ${from.label}`);
-    if (isToInternet(way)) return [hop, ...walk([NAT, () => internetHop(view, { ...from, machine }, way.destinations)])];
+    if (isToInternet(way))
+      return [hop, ...walk([NAT, () => internetHop(view, { ...from, machine }, way.destinations)])];
     return hop.status === 'allowed' ? [hop, ...farEndHops(machine, way, receiver)] : [hop];
   });
 }
@@ -35,7 +36,8 @@ export function inboundHops(view: View, from: Party, to: Party, machine: Machine
   if (GOOGLE_SOURCES.covers(from.addresses)) return [[allowed(ROUTE, "Google's own routes into the network")]];
   const isPrivate = PRIVATE.covers(from.addresses);
   if (!isPrivate && to.role === 'balancer') return [[allowed(ROUTE, "the load balancer's own routes")]];
-  if (addresses(visibleSubnets(view, machine.network).flatMap(rangesOf)).covers(from.addresses)) return [[insideHop(machine)]];
+  if (addresses(visibleSubnets(view, machine.network).flatMap(rangesOf)).covers(from.addresses))
+    return [[insideHop(machine)]];
   // "Anywhere" means the internet, and not also every private range that happens to have no route.
   const sources = isPrivate ? from.addresses : from.addresses.intersect(PUBLIC);
   return waysTo(view, machine, sources).map((way) => {

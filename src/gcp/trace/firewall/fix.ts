@@ -26,11 +26,15 @@ export function proposeRule(view: View, block: Block): Proposal {
   const { rule, machine, direction, protocol, port } = block;
   if (rule.policy) return { advice: policyAdvice(rule.policy, block) };
   if (rule.priority === 0) {
-    return { advice: `No VPC rule can outrank a deny at priority 0. Narrow ${rule.name}, or give it a higher number and run again.` };
+    return {
+      advice: `No VPC rule can outrank a deny at priority 0. Narrow ${rule.name}, or give it a higher number and run again.`,
+    };
   }
   const target = targetOf(block);
   if (!target) {
-    return { advice: `Give ${machine.name} a network tag, so that a rule for ${protocol}/${port} can be aimed at it alone, and run again.` };
+    return {
+      advice: `Give ${machine.name} a network tag, so that a rule for ${protocol}/${port} can be aimed at it alone, and run again.`,
+    };
   }
   const content = {
     network: machine.network,
@@ -56,14 +60,20 @@ function ingressOpening(view: View, block: Block): Opening {
   const peeringBlock = from.role === 'control-plane' ? [controlPlaneRange(view).range] : [];
   // An explicit deny is someone's intent, so it is overruled only for what was asked and it drops.
   const asked = toCidrs(rule.firewall ? blocked.sources : from.addresses);
-  return { ranges: toCidrs(addresses(asked, peeringBlock, isFrontEnd ? FRONT_END_RANGES : [])), allowed: onePort(block) };
+  return {
+    ranges: toCidrs(addresses(asked, peeringBlock, isFrontEnd ? FRONT_END_RANGES : [])),
+    allowed: onePort(block),
+  };
 }
 
 // GKE makes no egress rules, so under a deny the cluster loses all of these at once. A Service's address never leaves the node.
 function egressOpening(view: View, block: Block): Opening {
   const { machine, rule, blocked } = block;
-  const needs = isOwnNode(view, machine) ? uniq([...podRanges(view), ...nodeRanges(view), controlPlaneBlock(view)]) : [];
-  if (!addresses(needs).covers(blocked.destinations)) return { ranges: toCidrs(blocked.destinations), allowed: onePort(block) };
+  const needs = isOwnNode(view, machine)
+    ? uniq([...podRanges(view), ...nodeRanges(view), controlPlaneBlock(view)])
+    : [];
+  if (!addresses(needs).covers(blocked.destinations))
+    return { ranges: toCidrs(blocked.destinations), allowed: onePort(block) };
   const ranges = needs.filter((range) => rule.match.destinations?.overlaps(addresses(range)) ?? true);
   return { ranges, allowed: clusterTraffic(block) };
 }
@@ -78,7 +88,9 @@ function clusterTraffic(block: Block): Opening['allowed'] {
   const { match, firewall } = block.rule;
   if (match.ports && !match.ports.covers(portRange(1, 65535))) return onePort(block);
   const denied = firewall?.denied?.map(({ IPProtocol }) => IPProtocol) ?? ['all'];
-  const protocols = CLUSTER_PROTOCOLS.filter((name) => name === block.protocol || denied.includes(name) || denied.includes('all'));
+  const protocols = CLUSTER_PROTOCOLS.filter(
+    (name) => name === block.protocol || denied.includes(name) || denied.includes('all'),
+  );
   return protocols.map((protocol) => ({ protocol }));
 }
 
@@ -99,12 +111,16 @@ function targetOf({ machine, direction, to }: Block): object | undefined {
 
 function policyAdvice(policy: Policy, { rule, direction, protocol, port, from, to }: Block): string {
   const name = policyName(policy);
-  if (policy.type?.startsWith('SYSTEM')) return `Policy ${name} is kept by a Google service and cannot be edited. Use another port, or ask Google Cloud support.`;
+  if (policy.type?.startsWith('SYSTEM'))
+    return `Policy ${name} is kept by a Google service and cannot be edited. Use another port, or ask Google Cloud support.`;
   const isNetwork = policy.type?.startsWith('NETWORK');
   const owner = isNetwork ? "the network's administrator" : 'the administrator of the organization or folder';
   const [side, peer] = direction === 'INGRESS' ? ['from', from] : ['to', to];
   const ranges = peer.role === 'alias' ? "the cluster's pod ranges" : toCidrs(peer.addresses).slice(0, 8).join(', ');
-  const place = rule.priority > 0 ? `with a priority below ${rule.priority}` : 'ahead of rule 0, which must first be given a higher number';
+  const place =
+    rule.priority > 0
+      ? `with a priority below ${rule.priority}`
+      : 'ahead of rule 0, which must first be given a higher number';
   const ask = `Ask ${owner} for a rule in policy ${name}, ${place}, that allows ${direction.toLowerCase()} on ${protocol}/${port} ${side} ${ranges}.`;
   return isNetwork ? ask : `${ask} No VPC rule can undo this deny.`;
 }

@@ -46,7 +46,11 @@ export function firewallHop(view: View, leg: Leg, machine: Machine, direction: D
     const isImplied = !rule.firewall && !rule.policy;
     return {
       detail: `${isImplied ? 'no rule admits' : `${rule.name} denies`} ${protocol}/${port}${shareOf(block)}`,
-      finding: { ...blame(block), evidence: missesOf(block, guard, layers.flat()), propose: () => proposeRule(view, block) },
+      finding: {
+        ...blame(block),
+        evidence: missesOf(block, guard, layers.flat()),
+        propose: () => proposeRule(view, block),
+      },
     };
   });
   if (!guard.gap) return { ...hop, notCovered: guard.notCovered };
@@ -65,8 +69,16 @@ function blame(block: Block): Pick<Finding, 'code' | 'resource' | 'summary'> {
   const code = direction === 'INGRESS' ? 'firewall-ingress' : 'firewall-egress';
   const network = nameOf(machine.network);
   return rule.firewall
-    ? { code, resource: rule.name, summary: `Firewall rule ${rule.name} (priority ${rule.priority}) denies ${flow}.${rest}` }
-    : { code, resource: `${network}/implied-deny`, summary: `No firewall rule in network ${network} admits ${flow}.${rest}` };
+    ? {
+        code,
+        resource: rule.name,
+        summary: `Firewall rule ${rule.name} (priority ${rule.priority}) denies ${flow}.${rest}`,
+      }
+    : {
+        code,
+        resource: `${network}/implied-deny`,
+        summary: `No firewall rule in network ${network} admits ${flow}.${rest}`,
+      };
 }
 
 // Empty when the rule drops all of the flow.
@@ -81,5 +93,8 @@ function shareOf({ from, to, blocked: { sources, destinations } }: Block): strin
 function mayBeVm(view: View, sender: Party, { network, subnetwork }: Machine): boolean {
   if (sender.role !== 'unplaced' || !PRIVATE.overlaps(sender.addresses)) return false;
   const ranges = visibleSubnets(view, network).map((subnet) => subnet.ipCidrRange);
-  return addresses(ranges).overlaps(sender.addresses) || Boolean(view.inventory.listing(subnetworks, placeOf(subnetwork)).gap);
+  return (
+    addresses(ranges).overlaps(sender.addresses) ||
+    Boolean(view.inventory.listing(subnetworks, placeOf(subnetwork)).gap)
+  );
 }

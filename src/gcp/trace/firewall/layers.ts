@@ -30,7 +30,9 @@ export function guardOf(view: View, machine: Machine, direction: Direction, prot
 export function forSender(layer: FirewallRule[], sender: Sender, receiver: Machine): FirewallRule[] {
   if (!layer.some((rule) => rule.senders)) return layer;
   return layer.flatMap((rule) =>
-    rule.senders ? ifMet(rule, rule.senders(sender, receiver), `comes from ${rule.peers ?? 'the networks that it names'}`) : rule,
+    rule.senders
+      ? ifMet(rule, rule.senders(sender, receiver), `comes from ${rule.peers ?? 'the networks that it names'}`)
+      : rule,
   );
 }
 
@@ -39,7 +41,12 @@ function assemble(view: View, machine: Machine, direction: Direction, protocol: 
   const { rules, policies, gap, notCovered } = firewallsOf(view, network, region);
   const ofType = (...types: string[]): FirewallRule[][] =>
     types
-      .flatMap((type) => sortBy(policies.filter((policy) => typeOf(policy) === type), [({ priority = 0 }) => priority]))
+      .flatMap((type) =>
+        sortBy(
+          policies.filter((policy) => typeOf(policy) === type),
+          [({ priority = 0 }) => priority],
+        ),
+      )
       .map((policy) => policyRules[direction](policy, protocol));
   const classic = rules
     .filter((rule) => (rule.direction ?? 'INGRESS') === direction)
@@ -55,7 +62,11 @@ function assemble(view: View, machine: Machine, direction: Direction, protocol: 
     [IMPLIED[direction]],
   ];
   const inForce = (rule: FirewallRule): FirewallRule[] =>
-    ifMet(rule, !rule.disabled && rule.targets(machine), 'is for a VM with the secure tags or service accounts that it targets');
+    ifMet(
+      rule,
+      !rule.disabled && rule.targets(machine),
+      'is for a VM with the secure tags or service accounts that it targets',
+    );
   return {
     layers: all.map((layer) => layer.flatMap(inForce)),
     idle: all.flat().filter((rule) => inForce(rule).length === 0),

@@ -18,7 +18,9 @@ export function missesOf(block: Block, guard: Guard, inForce: FirewallRule[]): s
   const idle = wouldAllow(guard.idle).filter((rule) => !rule.senders);
   // That GKE's rules for pods and nodes do not admit an outsider is no news, and neither is a policy's list of exceptions.
   const telling = inForce.filter(
-    (rule) => (decider.policy ? rule.policy === decider.policy : rule.firewall) && (from.machine || !/^gke-.*-(all|vms)$/.test(rule.name)),
+    (rule) =>
+      (decider.policy ? rule.policy === decider.policy : rule.firewall) &&
+      (from.machine || !/^gke-.*-(all|vms)$/.test(rule.name)),
   );
   const notPods = from.role === 'alias' ? ": that means a VM's own address, never a pod's" : '';
   return uniq([
@@ -30,7 +32,8 @@ export function missesOf(block: Block, guard: Guard, inForce: FirewallRule[]): s
 }
 
 function whyOutranked(rule: FirewallRule, decider: FirewallRule): string {
-  if (rule.policy !== decider.policy) return decider.firewall ?? decider.policy ? `${decider.name} is asked first` : 'its policy is left before it';
+  if (rule.policy !== decider.policy)
+    return (decider.firewall ?? decider.policy) ? `${decider.name} is asked first` : 'its policy is left before it';
   if (rule.priority === decider.priority) return `a deny wins a tie at priority ${rule.priority}`;
   return `its priority ${rule.priority} comes after ${decider.priority}`;
 }

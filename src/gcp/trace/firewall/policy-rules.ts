@@ -9,7 +9,8 @@ import { type Machine, runsAs } from '../machine.js';
 import { byPrecedence, type Direction, type FirewallRule, parsedOnce, portsFor } from './rule.js';
 import { anyUnless } from './vpc-rules.js';
 
-export const CONNECTIVITY_TEST = 'Let Google evaluate the flow: gcloud network-management connectivity-tests create --help';
+export const CONNECTIVITY_TEST =
+  'Let Google evaluate the flow: gcloud network-management connectivity-tests create --help';
 
 const ACTIONS: Record<string, FirewallRule['action']> = { allow: 'allow', deny: 'deny', goto_next: 'next' };
 const INTERNET = PUBLIC.subtract(GOOGLE_SOURCES).subtract(GOOGLE_APIS);
@@ -37,11 +38,17 @@ function rulesFor(direction: Direction): (policy: Policy, protocol: Protocol) =>
 function parse(policy: Policy, rule: PolicyRule, direction: Direction, protocol: Protocol): FirewallRule[] {
   const { priority = 0, disabled, match = {} } = rule;
   const layer4 = match.layer4Configs ?? [{ ipProtocol: 'all' }];
-  const ports = portsFor(protocol, layer4.map((entry) => ({ protocol: entry.ipProtocol, ports: entry.ports })));
+  const ports = portsFor(
+    protocol,
+    layer4.map((entry) => ({ protocol: entry.ipProtocol, ports: entry.ports })),
+  );
   if (ports.isEmpty) return [];
 
   const name = `rule ${priority} of policy ${policyName(policy)}`;
-  const inspected: Gap = { what: `Firewall ${name} hands the connection to an inspection engine.`, settle: CONNECTIVITY_TEST };
+  const inspected: Gap = {
+    what: `Firewall ${name} hands the connection to an inspection engine.`,
+    settle: CONNECTIVITY_TEST,
+  };
   const isIngress = direction === 'INGRESS';
   const side = isIngress ? 'src' : 'dest';
   const context = match[`${side}NetworkContext`] ?? match[`${side}NetworkType`] ?? match[`${side}NetworkScope`];
@@ -52,7 +59,9 @@ function parse(policy: Policy, rule: PolicyRule, direction: Direction, protocol:
       ...{ name, priority, policy, disabled },
       action: ACTIONS[rule.action] ?? inspected,
       match: isIngress ? { ports, sources: within, destinations: own } : { ports, sources: own, destinations: within },
-      doubt: hidden ? { what: `Firewall ${name} matches by ${hidden}, which cannot be evaluated.`, settle: CONNECTIVITY_TEST } : undefined,
+      doubt: hidden
+        ? { what: `Firewall ${name} matches by ${hidden}, which cannot be evaluated.`, settle: CONNECTIVITY_TEST }
+        : undefined,
       targets: (machine) => targets(rule, machine),
       senders: isIngress ? sendersIn(context, match) : undefined,
     };

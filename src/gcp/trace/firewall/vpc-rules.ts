@@ -14,7 +14,10 @@ export const vpcRules = parsedOnce((firewall: Firewall, protocol): FirewallRule[
   const { name, priority = 1000, disabled, sourceTags = [], sourceServiceAccounts = [] } = firewall;
   const action = firewall.denied?.length ? 'deny' : 'allow';
   const entries = (action === 'deny' ? firewall.denied : firewall.allowed) ?? [];
-  const ports = portsFor(protocol, entries.map((entry) => ({ protocol: entry.IPProtocol, ports: entry.ports })));
+  const ports = portsFor(
+    protocol,
+    entries.map((entry) => ({ protocol: entry.IPProtocol, ports: entry.ports })),
+  );
   if (ports.isEmpty) return [];
 
   const match = { ports, destinations: anyUnless(firewall.destinationRanges) };
@@ -27,7 +30,8 @@ export const vpcRules = parsedOnce((firewall: Firewall, protocol): FirewallRule[
   const byIdentity: FirewallRule = {
     ...rule,
     match,
-    peers: sourceTags.length > 0 ? `VMs with tag ${listOf(sourceTags)}` : `VMs that run as ${listOf(sourceServiceAccounts)}`,
+    peers:
+      sourceTags.length > 0 ? `VMs with tag ${listOf(sourceTags)}` : `VMs that run as ${listOf(sourceServiceAccounts)}`,
     // Only a VM's primary address in the same network carries its identity: a pod's does not.
     senders(sender, receiver) {
       if (!sender.machine) return sender.mayBeVm() ? undefined : false;
