@@ -13,12 +13,19 @@ export interface Inspection {
 }
 
 /** Where each change stands in what this session has read. */
-export function inspect({ world }: Session, changes: readonly Change[]): Promise<Inspection[]> {
+export function inspect(
+  { world }: Session,
+  changes: readonly Change[],
+  befores: unknown[] = [],
+): Promise<Inspection[]> {
   return settle(() =>
     mapTogether(changes, (change) => {
       const part = kindOf(change).read(change, world);
       // As JSON, so that it compares equal with itself after a stay on disk.
-      return { part: JSON.parse(JSON.stringify(part ?? null)), standing: kindOf(change).standing(change, part) };
+      return {
+        part: JSON.parse(JSON.stringify(part ?? null)),
+        standing: kindOf(change).standing(change, part, befores[changes.indexOf(change)]),
+      };
     }),
   );
 }

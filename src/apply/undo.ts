@@ -46,6 +46,7 @@ export async function undo(session: Session, record: UndoRecord): Promise<void> 
   const seen = await inspect(
     session,
     steps.map(({ change }) => change),
+    steps.map(({ before }) => before),
   );
   for (const [index, step] of steps.entries()) if (seen[index]?.standing === 'altered') throw altered(step);
 
@@ -58,9 +59,10 @@ export async function undo(session: Session, record: UndoRecord): Promise<void> 
 
 async function takeOut(session: Session, step: RecordedStep): Promise<void> {
   const { change, before, description } = step;
-  const { revert } = kindOf(change);
+  const { revert, awaitQuiet } = kindOf(change);
+  if (step.state === 'unsure') await awaitQuiet?.(change, await apiFor(session, change));
   await awaitStanding(session, [change], 'made', SECONDS_FOR_A_LATE_WRITE);
-  const [now] = await inspect(session.refreshed(), [change]);
+  const [now] = await inspect(session.refreshed(), [change], [before]);
   if (now?.standing === 'altered') throw altered(step);
   if (now?.standing !== 'made' || typeof revert === 'string') return;
 

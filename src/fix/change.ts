@@ -58,7 +58,10 @@ export interface ChangeKind<C extends Change = Change, Api = never, Before = unk
   render(changes: C[], context: RenderContext): Formats;
   /** Applying stops if this differs from what the diagnosis saw. */
   read(change: C, view: View): Before;
-  standing(change: C, now: Before): Standing;
+  /** `before` is given when undoing, for a change that leaves no mark of what was there already. */
+  standing(change: C, now: Before, before?: Before): Standing;
+  /** Waits out a write that may still be under way. Only where one can take minutes to show. */
+  awaitQuiet?(change: C, api: Api): Promise<void>;
   /** Fails if the change would be refused. Only where the API has a dry run. */
   dryRun?(change: C, api: Api): Promise<void>;
   /** Resolves when the API's operation has ended well. */
