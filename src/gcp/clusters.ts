@@ -29,10 +29,13 @@ export function findClusters(inventory: Inventory, settings: Settings): { cluste
 /** The chosen cluster as GKE describes it. */
 export const gkeOf = derived((view: View): GkeCluster => {
   const { account, location, name } = clusterOf(view);
-  const path = `projects/${account}/locations/${location}/clusters/${name}`;
-  const listed = view.inventory.listing(gkeClusters).items.find((cluster) => gkeClusters.id(cluster) === path);
-  return listed ?? view.inventory.get(gkeClusters, path, path);
+  return gkeAt(view, `projects/${account}/locations/${location}/clusters/${name}`);
 });
+
+export function gkeAt({ inventory }: View, path: string): GkeCluster {
+  const listed = inventory.listing(gkeClusters).items.find((cluster) => gkeClusters.id(cluster) === path);
+  return listed ?? inventory.get(gkeClusters, path, path);
+}
 
 export function accessOf(cluster: GkeCluster): ControlPlaneAccess {
   const { ipEndpointsConfig: current, dnsEndpointConfig: dns } = cluster.controlPlaneEndpointsConfig ?? {};
@@ -54,7 +57,9 @@ function summaryOf(cluster: GkeCluster): Cluster {
   const { ipEndpointsConfig: current, dnsEndpointConfig: dns } = cluster.controlPlaneEndpointsConfig ?? {};
   // Also those that are switched off: a kubeconfig that still dials one is what needs diagnosing.
   const addresses = [current, old].flatMap((config) => [config?.publicEndpoint, config?.privateEndpoint]);
-  const servers = uniq([endpoint, ...addresses, dns?.endpoint].flatMap((server) => server || []));
+  const servers = uniq(
+    [endpoint, ...addresses, dns?.endpoint, cluster.fleet?.membership].flatMap((server) => server || []),
+  );
   const account = projectOf(selfLink);
   return { cloud: 'gcp', flavour: 'gke', name, account, location, network: networkOf(cluster), servers };
 }

@@ -10,7 +10,7 @@ export class HclBlock {
   }
 }
 
-/** An expression such as `aws_subnet.a.id`, written without quotes. Only for addresses from a Terraform state. */
+/** An expression such as `aws_subnet.a.id`, written without quotes. Only for addresses from a state or from `hclName`. */
 export class HclReference {
   constructor(readonly expression: string) {}
 }

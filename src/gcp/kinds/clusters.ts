@@ -42,6 +42,7 @@ export interface GkeCluster extends Resource {
   clusterIpv4Cidr?: string;
   servicesIpv4Cidr?: string;
   resourceLabels?: Record<string, string>;
+  fleet?: { membership?: string };
   autopilot?: { enabled?: boolean };
   autoscaling?: { autoprovisioningNodePoolDefaults?: { serviceAccount?: string } };
   nodePools?: NodePool[];
@@ -105,6 +106,7 @@ export const gkeClusters: GcpKind<GkeCluster> = {
     privateClusterConfig controlPlaneEndpointsConfig defaultMaxPodsConstraint`,
     {
       resourceLabels: new Only(/^(goog-|managed-by)/),
+      fleet: fields('membership'),
       autopilot: fields('enabled'),
       autoscaling: { autoprovisioningNodePoolDefaults: fields('serviceAccount') },
       addonsConfig: fields('dnsCacheConfig httpLoadBalancing'),

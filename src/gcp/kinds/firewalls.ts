@@ -11,6 +11,7 @@ export interface Firewall extends Resource {
   direction?: string;
   priority?: number;
   disabled?: boolean;
+  logConfig?: { enable?: boolean };
   allowed?: { IPProtocol: string; ports?: string[] }[];
   denied?: { IPProtocol: string; ports?: string[] }[];
   sourceRanges?: string[];
@@ -59,7 +60,7 @@ export interface EffectiveFirewalls {
 }
 
 const RULE = fields(`name selfLink description network direction priority disabled allowed denied sourceRanges
-  sourceTags sourceServiceAccounts destinationRanges targetTags targetServiceAccounts`);
+  sourceTags sourceServiceAccounts destinationRanges targetTags targetServiceAccounts logConfig`);
 
 const EFFECTIVE = {
   provider: 'gcp',

@@ -58,6 +58,7 @@ export interface Nat {
   minPortsPerVm?: number;
   maxPortsPerVm?: number;
   enableDynamicPortAllocation?: boolean;
+  logConfig?: { enable?: boolean };
 }
 
 export interface RouterStatus {
@@ -115,7 +116,7 @@ export const routers = computeKind<Router>('routers', {
   fields: fields('description network', {
     bgpPeers: fields('name'),
     nats: fields(`name type endpointTypes natIpAllocateOption natIps sourceSubnetworkIpRangesToNat subnetworks
-      minPortsPerVm maxPortsPerVm enableDynamicPortAllocation`),
+      minPortsPerVm maxPortsPerVm enableDynamicPortAllocation logConfig`),
   }),
 });
 

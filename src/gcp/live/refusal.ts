@@ -32,7 +32,12 @@ export function refusalOf(status: number, body: Reply | undefined, attempt: Atte
     /(?:used in project |['"]projects\/)([\w.:-]+)/.exec(message)?.[1] ||
     projectOf(attempt.path);
   const what = `The ${API_NAMES[attempt.service]} API answered ${status}: ${message}`;
-  return new Refusal({ what, settle: remedy(status, `${reasons} ${message}`, project, attempt) }, status, reasons);
+  const { service, login } = attempt;
+  const settle =
+    status === 401
+      ? login.renew
+      : remedyFor(status, `${reasons} ${message}`, { service, project, identity: login.identity });
+  return new Refusal({ what, settle }, status, reasons);
 }
 
 /** Whether the same request may succeed a moment later. Compute reports its rate limit as a 403. */
@@ -40,8 +45,12 @@ export function isPassing({ status, reasons }: Refusal): boolean {
   return [408, 429, 500, 502, 503, 504].includes(status) || /rate_?limit_?exceeded/i.test(reasons.join());
 }
 
-function remedy(status: number, text: string, project: string, { service, login }: Attempt): string {
-  if (status === 401) return login.renew;
+/** `text` holds the error's codes and its message. */
+export function remedyFor(
+  status: number,
+  text: string,
+  { service, project, identity }: { service: Service; project: string; identity: string },
+): string {
   if (/SERVICE_DISABLED|accessNotConfigured|has not been used in project/.test(text)) {
     return `Enable it: ${shell('gcloud', 'services', 'enable', `${service}.googleapis.com`, '--project', project)}`;
   }
@@ -56,7 +65,7 @@ function remedy(status: number, text: string, project: string, { service, login 
     return `Free some, or ask for more. To see the quotas: ${shell('gcloud', 'compute', 'project-info', 'describe', '--project', project)}`;
   }
   const permission = /['"]((?:compute|container)\.\w+\.\w+)['"]/.exec(text)?.[1];
-  if (status === 403 && permission) return `Ask for the permission: ${grant(permission, project, login.identity)}`;
+  if (status === 403 && permission) return `Ask for the permission: ${grant(permission, project, identity)}`;
   if (status === 403 || status === 404) {
     return `Check the name, and your access to its project: ${shell('gcloud', 'projects', 'describe', project)}`;
   }

@@ -1,0 +1,60 @@
+import { isEqual } from 'es-toolkit';
+import type { Change, ChangeKind } from '../../fix/change.js';
+import type { Edit } from '../../inventory/inventory.js';
+import { contains } from '../../inventory/kind.js';
+import type { GcpApi } from '../api.js';
+import type { GcpKind, Resource } from '../kinds/define.js';
+import { linkTo, projectOf } from '../links.js';
+import { deleteCompute, writeCompute } from './operations.js';
+
+interface Addition extends Change {
+  network: string;
+  name: string;
+}
+
+interface Collection<C, T> {
+  collection: string;
+  kind: GcpKind<T>;
+  bodyOf(change: C): Omit<T, 'selfLink'>;
+  /** Equal for two resources that differ only in order and in defaults that the API fills in. */
+  essence(resource: Omit<T, 'selfLink'>): unknown;
+}
+
+type Part = 'provider' | 'resource' | 'slot' | 'simulate' | 'read' | 'standing' | 'apply' | 'revert';
+
+/** What the changes that add one named resource to a network have in common. */
+export function added<C extends Addition, T extends Resource>({
+  collection,
+  kind,
+  bodyOf,
+  essence,
+}: Collection<C, T>): Pick<ChangeKind<C, GcpApi, T | null>, Part> & { asListed(change: C): T } {
+  const listOf = ({ network }: C): string => `projects/${projectOf(network)}/global/${collection}`;
+  const slot = (change: C): string => `${listOf(change)}/${change.name}`;
+  const asListed = (change: C): T => ({ ...bodyOf(change), selfLink: linkTo(slot(change)) }) as T;
+  return {
+    provider: 'gcp',
+    resource: ({ network }) => network,
+    slot,
+    asListed,
+    simulate: (change): Edit<T>[] => [
+      { kind, apply: (items, scope) => (contains(scope, change.network) ? withNew(items, asListed(change)) : items) },
+    ],
+    read: (change, { inventory }) => inventory.find(kind, change.network, slot(change)) ?? null,
+    standing(change, now) {
+      if (!now) return 'absent';
+      return isEqual(essence(now), essence(bodyOf(change))) ? 'made' : 'altered';
+    },
+    apply: (change, api) => writeCompute(api, 'POST', listOf(change), bodyOf(change)),
+    revert: (change, api) => deleteCompute(api, slot(change)),
+  };
+}
+
+/** The API refuses a name that is taken, so a copy must not take it either. */
+export function withNew<T extends Resource>(items: T[], item: T): T[] {
+  return items.some(({ name }) => name === item.name) ? items : [...items, item];
+}
+
+export function sorted(items: readonly string[] = []): string[] {
+  return items.toSorted();
+}

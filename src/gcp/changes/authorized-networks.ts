@@ -1,0 +1,87 @@
+import { uniq } from 'es-toolkit';
+import type { ChangeKind, Formats, RenderContext } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import { HclBlock } from '../../text/hcl.js';
+import { comment } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import type { GcpApi } from '../api.js';
+import { accessOf, gkeAt } from '../clusters.js';
+import type { AuthorizedNetworks } from '../kinds/clusters.js';
+import { nameOf } from '../links.js';
+import { authorizedNetworksInput } from '../owners/module-endpoints.js';
+import {
+  clusterResource,
+  ENDPOINT_CHANGE,
+  simulateEndpoints,
+  type Update,
+  updateCommand,
+  updateEndpoints,
+} from './endpoints.js';
+import { MARK } from './forms.js';
+import type { AuthorizedNetworksChange } from './types.js';
+
+export const authorizedNetworks: ChangeKind<AuthorizedNetworksChange, GcpApi, AuthorizedNetworks> = {
+  ...ENDPOINT_CHANGE,
+  type: 'gcp.authorized-networks',
+  // Each is judged against the whole list, so two cannot be applied in one go.
+  slot: ({ cluster }) => cluster,
+  describe: ({ cluster, add, keep }) =>
+    `Add ${listOf(add, Infinity)} to the authorized networks of cluster ${nameOf(cluster)}${keep.length > 0 ? `, keeping ${listOf(keep)}` : ''}.`,
+  effect: ({ add }) => `Lets ${listOf(add, Infinity)} reach the API server, where callers must still authenticate.`,
+  simulate: (change) => simulateEndpoints(change.cluster, adding(change)),
+  render,
+  read: ({ cluster }, view) => accessOf(gkeAt(view, cluster)).authorized,
+  standing({ add }, { cidrBlocks = [] }) {
+    const present = cidrBlocks.filter(({ cidrBlock }) => add.includes(cidrBlock));
+    if (present.length === 0) return 'absent';
+    // Under another name, someone has made the entry their own.
+    return present.length === add.length && present.every(({ displayName }) => displayName === MARK)
+      ? 'made'
+      : 'altered';
+  },
+  apply: (change, api) => updateEndpoints(api, change.cluster, adding(change)),
+  revert: (change, api) => updateEndpoints(api, change.cluster, removing(change)),
+};
+
+function adding({ add }: AuthorizedNetworksChange): Update {
+  return ({ authorized, authorized: { enabled, cidrBlocks = [] } }) => {
+    const fresh = add.filter((block) => !cidrBlocks.some(({ cidrBlock }) => cidrBlock === block));
+    // To turn a list on would lock everyone else out.
+    if (!enabled || fresh.length === 0) return undefined;
+    const entries = fresh.map((cidrBlock) => ({ cidrBlock, displayName: MARK }));
+    return { authorizedNetworksConfig: { ...authorized, cidrBlocks: [...cidrBlocks, ...entries] } };
+  };
+}
+
+function removing({ add }: AuthorizedNetworksChange): Update {
+  return ({ authorized, authorized: { cidrBlocks = [] } }) => {
+    const others = cidrBlocks.filter(({ cidrBlock, displayName }) => !add.includes(cidrBlock) || displayName !== MARK);
+    if (others.length === cidrBlocks.length) return undefined;
+    return { authorizedNetworksConfig: { ...authorized, cidrBlocks: others } };
+  };
+}
+
+function render(changes: AuthorizedNetworksChange[], context: RenderContext): Formats {
+  const { cluster } = changes[0] as AuthorizedNetworksChange;
+  const current = ifKnown(() => accessOf(gkeAt(context.view, cluster)).authorized) ?? {};
+  const names = new Map(current.cidrBlocks?.map(({ cidrBlock, displayName }) => [cidrBlock, displayName]));
+  const blocks = uniq([...names.keys(), ...changes.flatMap(({ keep, add }) => [...keep, ...add])]);
+  const entries = blocks.map((block) => ({ cidr_block: block, display_name: names.get(block) }));
+  const command = updateCommand(cluster, {
+    'enable-master-authorized-networks': true,
+    'master-authorized-networks': blocks,
+    'enable-google-cloud-access': current.gcpPublicCidrsAccessEnabled,
+    'enable-authorized-networks-on-private-endpoint': current.privateEndpointEnforcementEnabled,
+  });
+  const loss = entries.some((entry) => entry.display_name) ? ', and drops the names of its entries' : '';
+  const config = new HclBlock({
+    gcp_public_cidrs_access_enabled: current.gcpPublicCidrsAccessEnabled,
+    private_endpoint_enforcement_enabled: current.privateEndpointEnforcementEnabled,
+    cidr_blocks: new HclBlock(...entries),
+  });
+  return {
+    cli: `${comment(`This replaces the whole list${loss}.`)}\n${command}`,
+    terraform: clusterResource(cluster, { master_authorized_networks_config: config }, context),
+    ...authorizedNetworksInput(cluster, entries, context),
+  };
+}

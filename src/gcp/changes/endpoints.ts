@@ -1,0 +1,75 @@
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import type { Edit } from '../../inventory/inventory.js';
+import type { HclBody } from '../../text/hcl.js';
+import { type GcpApi, Refusal } from '../api.js';
+import { accessOf, type ControlPlaneAccess, gkeAt } from '../clusters.js';
+import { type AuthorizedNetworks, clusterPath, type GkeCluster, gkeClusters } from '../kinds/clusters.js';
+import { nameOf, projectOf } from '../links.js';
+import { clusterOwner } from '../owners/terraform.js';
+import { existingResource, gcloudLine } from './forms.js';
+import { finish, isDone, poll } from './operations.js';
+import type { AuthorizedNetworksChange, GlobalAccessChange } from './types.js';
+
+const MOST_TRIES = 5;
+
+/** New values for some of `ipEndpointsConfig`, from the present ones. Undefined when there is nothing to do. */
+export type Update = (
+  access: ControlPlaneAccess,
+) => { authorizedNetworksConfig?: AuthorizedNetworks; globalAccess?: boolean } | undefined;
+
+/** What the changes to a control plane's IP endpoints have in common. */
+export const ENDPOINT_CHANGE: Pick<
+  ChangeKind<AuthorizedNetworksChange | GlobalAccessChange, GcpApi>,
+  'provider' | 'permissions' | 'resource' | 'owner' | 'awaitQuiet'
+> = {
+  provider: 'gcp',
+  permissions: ['container.clusters.update', 'container.operations.get'],
+  resource: ({ cluster }) => cluster,
+  owner: ({ cluster }, view) => clusterOwner(gkeAt(view, cluster)),
+  async awaitQuiet({ cluster }, api) {
+    await poll(api, 'container', cluster, ({ status }) => status !== 'RECONCILING');
+  },
+};
+
+/** Works the update out from a fresh read and sends it with that read's etag, again if another update came between. */
+export async function updateEndpoints(api: GcpApi, cluster: string, update: Update): Promise<void> {
+  const operationAt = (name: string): string => cluster.replace(/clusters\/[^/]+$/, `operations/${name}`);
+  for (let tries = 1; ; tries++) {
+    const current = (await api.call('container', cluster)) as GkeCluster;
+    const ipEndpointsConfig = update(accessOf(current));
+    if (!ipEndpointsConfig) return;
+    const body = { update: { desiredControlPlaneEndpointsConfig: { ipEndpointsConfig }, etag: current.etag } };
+    try {
+      const operation = await api.call('container', cluster, { method: 'PUT', body });
+      return await finish(api, 'container', operationAt(operation.name), operation);
+    } catch (error) {
+      if (!(error instanceof Refusal) || tries === MOST_TRIES) throw error;
+      const running = /incompatible operation (operation-[\w-]+)/.exec(error.message)?.[1];
+      if (running) await poll(api, 'container', operationAt(running), isDone);
+      else if (!error.reasons.includes('ABORTED')) throw error;
+    }
+  }
+}
+
+export function simulateEndpoints(path: string, update: Update): Edit<GkeCluster>[] {
+  const edited = (cluster: GkeCluster): GkeCluster => {
+    const config = cluster.controlPlaneEndpointsConfig;
+    const ipEndpointsConfig = { ...config?.ipEndpointsConfig, ...update(accessOf(cluster)) };
+    return { ...cluster, controlPlaneEndpointsConfig: { ...config, ipEndpointsConfig } };
+  };
+  return [{ kind: gkeClusters, apply: (items) => items.map((gke) => (clusterPath(gke) === path ? edited(gke) : gke)) }];
+}
+
+export function updateCommand(cluster: string, flags: Record<string, boolean | string[] | undefined>): string {
+  const words = ['container', 'clusters', 'update', nameOf(cluster)];
+  return gcloudLine(cluster, words, { location: locationOf(cluster), ...flags });
+}
+
+export function clusterResource(cluster: string, body: HclBody, { managed }: RenderContext): string {
+  const key = { name: nameOf(cluster), project: projectOf(cluster), location: locationOf(cluster) };
+  return existingResource('google_container_cluster', { ...key, ...body }, managed(cluster));
+}
+
+function locationOf(cluster: string): string | undefined {
+  return cluster.split('/')[3];
+}

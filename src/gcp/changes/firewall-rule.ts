@@ -1,0 +1,138 @@
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import type { Edit } from '../../inventory/inventory.js';
+import { HclBlock } from '../../text/hcl.js';
+import { listOf } from '../../text/words.js';
+import type { GcpApi } from '../api.js';
+import {
+  type EffectiveFirewalls,
+  type Firewall,
+  firewallRules,
+  globalFirewalls,
+  networkAt,
+  regionalFirewalls,
+} from '../kinds/firewalls.js';
+import { linkTo, nameOf, projectOf } from '../links.js';
+import { firewallInputs } from '../owners/module-firewall.js';
+import { ruleOwner } from '../owners/rules.js';
+import { added, sorted, withNew } from './added.js';
+import { gcloudLine, MARK, newResource } from './forms.js';
+import type { FirewallRuleChange } from './types.js';
+
+type Body = Omit<Firewall, 'selfLink'>;
+
+const { asListed, ...addition } = added({ collection: 'firewalls', kind: firewallRules, bodyOf, essence });
+
+/** A new allow rule. It never edits one, since GKE and its controllers put theirs back. */
+export const firewallRule: ChangeKind<FirewallRuleChange, GcpApi, Firewall | null> = {
+  ...addition,
+  type: 'gcp.firewall-rule',
+  permissions: [
+    'compute.firewalls.list',
+    'compute.firewalls.create',
+    'compute.firewalls.delete',
+    'compute.networks.updatePolicy',
+    'compute.globalOperations.get',
+  ],
+  describe: (change) =>
+    `Create firewall rule ${change.name} in network ${nameOf(change.network)} of ${projectOf(change.network)}, at priority ${change.priority}: allow ${flowsOf(change)}.`,
+  effect: (change) => `Lets through ${flowsOf(change)}.`,
+  simulate: (change) => [
+    ...addition.simulate(change),
+    ...[globalFirewalls, regionalFirewalls].map(
+      (kind): Edit<EffectiveFirewalls> => ({
+        kind,
+        apply: (replies, scope) =>
+          networkAt(scope) === change.network
+            ? replies.map((reply) => ({ ...reply, firewalls: withNew(reply.firewalls ?? [], asListed(change)) }))
+            : replies,
+      }),
+    ),
+  ],
+  owner: ruleOwner,
+  render: (changes, context) => ({
+    cli: changes.map(command).join('\n'),
+    terraform: changes.map((change) => terraform(change, context)).join('\n\n'),
+    ...firewallInputs(changes, context),
+  }),
+};
+
+function bodyOf(change: FirewallRuleChange): Body {
+  const { name, network, direction, priority, ranges, allowed, targetTags, targetServiceAccounts } = change;
+  // The API would take no range to mean 0.0.0.0/0.
+  if (ranges.length === 0) throw new Error(`The firewall rule ${name} has no range.`);
+  const isIngress = direction === 'INGRESS';
+  const some = (items?: string[]): string[] | undefined => (items?.length ? items : undefined);
+  return {
+    name,
+    description: MARK,
+    network: linkTo(network),
+    direction,
+    priority,
+    sourceRanges: isIngress ? ranges : undefined,
+    destinationRanges: isIngress ? some(change.destinationRanges) : ranges,
+    allowed: allowed.map(({ protocol, ports }) => ({ IPProtocol: protocol, ports: some(ports) })),
+    targetTags: some(targetTags),
+    targetServiceAccounts: some(targetServiceAccounts),
+  };
+}
+
+function essence(rule: Body): unknown {
+  const { description, direction, priority, disabled, logConfig } = rule;
+  const sources = [rule.sourceRanges, rule.sourceTags, rule.sourceServiceAccounts];
+  const lists = [...sources, rule.destinationRanges, rule.targetTags, rule.targetServiceAccounts, servicesOf(rule)];
+  return [description, direction, priority, Boolean(disabled), Boolean(logConfig?.enable), lists.map(sorted)];
+}
+
+/** As gcloud writes them: `tcp:443`, `udp`. */
+function servicesOf({ allowed = [] }: Body): string[] {
+  return allowed.flatMap(({ IPProtocol, ports }) => ports?.map((port) => `${IPProtocol}:${port}`) ?? IPProtocol);
+}
+
+function flowsOf(change: FirewallRuleChange): string {
+  const { allowed, ranges, destinationRanges = [], targetTags = [], targetServiceAccounts = [] } = change;
+  const services = allowed.map(({ protocol, ports }) => {
+    if (protocol === 'all') return 'all traffic';
+    return ports?.length ? `${protocol}/${ports.join(',')}` : `all ${protocol}`;
+  });
+  const marks = [
+    ...targetTags.map((tag) => `tagged ${tag}`),
+    ...targetServiceAccounts.map((account) => `running as ${account}`),
+  ];
+  const machines = marks.length > 0 ? `VMs ${marks.join(' or ')}` : 'every VM of the network';
+  const [what, where] = [listOf(services, Infinity), listOf(ranges, Infinity)];
+  if (change.direction === 'EGRESS') return `${what} from ${machines} to ${where}`;
+  const narrowed = destinationRanges.length > 0 ? `${listOf(destinationRanges, Infinity)} on ` : '';
+  return `${what} from ${where} to ${narrowed}${machines}`;
+}
+
+function command(change: FirewallRuleChange): string {
+  const rule = bodyOf(change);
+  return gcloudLine(change.network, ['compute', 'firewall-rules', 'create', rule.name], {
+    network: nameOf(rule.network),
+    direction: rule.direction,
+    priority: rule.priority,
+    allow: servicesOf(rule),
+    'source-ranges': rule.sourceRanges,
+    'destination-ranges': rule.destinationRanges,
+    'target-tags': rule.targetTags,
+    'target-service-accounts': rule.targetServiceAccounts,
+    description: rule.description,
+  });
+}
+
+function terraform(change: FirewallRuleChange, { managed }: RenderContext): string {
+  const { allowed = [], ...rule } = bodyOf(change);
+  const body = {
+    name: rule.name,
+    project: projectOf(rule.network),
+    network: nameOf(rule.network),
+    direction: rule.direction,
+    priority: rule.priority,
+    source_ranges: rule.sourceRanges,
+    destination_ranges: rule.destinationRanges,
+    target_tags: rule.targetTags,
+    target_service_accounts: rule.targetServiceAccounts,
+    allow: new HclBlock(...allowed.map(({ IPProtocol, ports }) => ({ protocol: IPProtocol, ports }))),
+  };
+  return newResource('google_compute_firewall', body, managed(change.network));
+}

@@ -1,0 +1,43 @@
+import type { ChangeKind } from '../../fix/change.js';
+import { HclBlock } from '../../text/hcl.js';
+import type { GcpApi } from '../api.js';
+import { accessOf, gkeAt } from '../clusters.js';
+import { nameOf } from '../links.js';
+import { globalAccessInput } from '../owners/module-endpoints.js';
+import {
+  clusterResource,
+  ENDPOINT_CHANGE,
+  simulateEndpoints,
+  type Update,
+  updateCommand,
+  updateEndpoints,
+} from './endpoints.js';
+import type { GlobalAccessChange } from './types.js';
+
+const ARGUMENTS = {
+  private_cluster_config: new HclBlock({ master_global_access_config: new HclBlock({ enabled: true }) }),
+};
+
+export const globalAccess: ChangeKind<GlobalAccessChange, GcpApi, boolean> = {
+  ...ENDPOINT_CHANGE,
+  type: 'gcp.global-access',
+  describe: ({ cluster }) => `Turn on global access to the private endpoint of cluster ${nameOf(cluster)}.`,
+  effect: () => "Lets clients in the network's other regions reach the private endpoint.",
+  simulate: ({ cluster }) => simulateEndpoints(cluster, turn(true)),
+  render(changes, context) {
+    const { cluster } = changes[0] as GlobalAccessChange;
+    return {
+      cli: updateCommand(cluster, { 'enable-master-global-access': true }),
+      terraform: clusterResource(cluster, ARGUMENTS, context),
+      ...globalAccessInput(cluster, context),
+    };
+  },
+  read: ({ cluster }, view) => accessOf(gkeAt(view, cluster)).globalAccess,
+  standing: (_change, isOn) => (isOn ? 'made' : 'absent'),
+  apply: ({ cluster }, api) => updateEndpoints(api, cluster, turn(true)),
+  revert: ({ cluster }, api) => updateEndpoints(api, cluster, turn(false)),
+};
+
+function turn(wanted: boolean): Update {
+  return (access) => (access.globalAccess === wanted ? undefined : { globalAccess: wanted });
+}

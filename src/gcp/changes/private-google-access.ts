@@ -1,0 +1,67 @@
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import type { Edit } from '../../inventory/inventory.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import type { GcpApi } from '../api.js';
+import { type Subnetwork, subnetworks } from '../kinds/network.js';
+import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
+import { terraformOwner } from '../owners/terraform.js';
+import { existingResource, gcloudLine } from './forms.js';
+import { writeCompute } from './operations.js';
+import type { PrivateGoogleAccessChange } from './types.js';
+
+export const privateGoogleAccess: ChangeKind<PrivateGoogleAccessChange, GcpApi, boolean> = {
+  type: 'gcp.private-google-access',
+  provider: 'gcp',
+  permissions: ['compute.subnetworks.setPrivateIpGoogleAccess', 'compute.regionOperations.get'],
+  resource: ({ subnetwork }) => subnetwork,
+  describe: ({ subnetwork }) =>
+    `Turn on Private Google Access for subnet ${nameOf(subnetwork)} of ${projectOf(subnetwork)}.`,
+  effect: ({ subnetwork }) =>
+    `Lets VMs in ${nameOf(subnetwork)} that have no external address reach Google's APIs and image registries.`,
+  simulate: ({ subnetwork }): Edit<Subnetwork>[] => [
+    {
+      kind: subnetworks,
+      apply: (items) =>
+        items.map((item) => (subnetworks.id(item) === subnetwork ? { ...item, privateIpGoogleAccess: true } : item)),
+    },
+  ],
+  owner: ({ subnetwork }, view) =>
+    terraformOwner(view, pathOf(subnetAt(view, subnetwork).network), `subnet ${nameOf(subnetwork)}`),
+  render: (changes, context) => ({
+    cli: changes.map(command).join('\n'),
+    terraform: changes.map((change) => terraform(change, context)).join('\n\n'),
+  }),
+  read: ({ subnetwork }, view) => subnetAt(view, subnetwork).privateIpGoogleAccess ?? false,
+  standing: (_change, isOn) => (isOn ? 'made' : 'absent'),
+  apply: (change, api) => turn(change, api, true),
+  revert: (change, api) => turn(change, api, false),
+};
+
+function subnetAt({ inventory }: View, path: string): Subnetwork {
+  return inventory.get(subnetworks, placeOf(path), path);
+}
+
+function turn({ subnetwork }: PrivateGoogleAccessChange, api: GcpApi, privateIpGoogleAccess: boolean): Promise<void> {
+  return writeCompute(api, 'POST', `${subnetwork}/setPrivateIpGoogleAccess`, { privateIpGoogleAccess });
+}
+
+function command({ subnetwork }: PrivateGoogleAccessChange): string {
+  return gcloudLine(subnetwork, ['compute', 'networks', 'subnets', 'update', nameOf(subnetwork)], {
+    region: nameOf(placeOf(subnetwork)),
+    'enable-private-ip-google-access': true,
+  });
+}
+
+function terraform({ subnetwork }: PrivateGoogleAccessChange, { view, managed }: RenderContext): string {
+  const subnet = ifKnown(() => subnetAt(view, subnetwork));
+  const body = {
+    name: nameOf(subnetwork),
+    project: projectOf(subnetwork),
+    region: nameOf(placeOf(subnetwork)),
+    network: subnet && nameOf(subnet.network),
+    ip_cidr_range: subnet?.ipCidrRange,
+    private_ip_google_access: true,
+  };
+  return existingResource('google_compute_subnetwork', body, managed(subnetwork));
+}

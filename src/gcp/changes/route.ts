@@ -1,0 +1,71 @@
+import type { ChangeKind, RenderContext } from '../../fix/change.js';
+import type { GcpApi } from '../api.js';
+import { type Route, routes } from '../kinds/network.js';
+import { linkTo, nameOf, projectOf } from '../links.js';
+import { terraformOwner } from '../owners/terraform.js';
+import { added, sorted } from './added.js';
+import { gcloudLine, MARK, newResource } from './forms.js';
+import type { RouteChange } from './types.js';
+
+type Body = Omit<Route, 'selfLink'>;
+
+const GATEWAY = 'default-internet-gateway';
+
+export const route: ChangeKind<RouteChange, GcpApi, Route | null> = {
+  ...added({ collection: 'routes', kind: routes, bodyOf, essence }),
+  type: 'gcp.route',
+  permissions: [
+    'compute.routes.list',
+    'compute.routes.create',
+    'compute.routes.delete',
+    'compute.networks.updatePolicy',
+    'compute.globalOperations.get',
+  ],
+  describe: (change) =>
+    `Create route ${change.name} in network ${nameOf(change.network)} of ${projectOf(change.network)}: ${change.destination} to the internet gateway, for ${usersOf(change)}.`,
+  effect: (change) => `Sends traffic to ${change.destination} from ${usersOf(change)} through the internet gateway.`,
+  owner: ({ network }, view) => terraformOwner(view, network),
+  render: (changes, context) => ({
+    cli: changes.map(command).join('\n'),
+    terraform: changes.map((change) => terraform(change, context)).join('\n\n'),
+  }),
+};
+
+function bodyOf({ network, name, destination, tags, priority = 1000 }: RouteChange): Body {
+  return {
+    name,
+    description: MARK,
+    network: linkTo(network),
+    destRange: destination,
+    priority,
+    tags: tags?.length ? tags : undefined,
+    nextHopGateway: linkTo(`projects/${projectOf(network)}/global/gateways/${GATEWAY}`),
+  };
+}
+
+function essence({ description, destRange, priority, tags, nextHopGateway }: Body): unknown {
+  return [description, destRange, priority, sorted(tags), nameOf(nextHopGateway)];
+}
+
+function usersOf({ tags }: RouteChange): string {
+  return tags?.length ? `VMs tagged ${tags.join(' or ')}` : 'every VM of the network';
+}
+
+function command(change: RouteChange): string {
+  const { name, network, destRange, priority, tags, description } = bodyOf(change);
+  return gcloudLine(network, ['compute', 'routes', 'create', name], {
+    network: nameOf(network),
+    'destination-range': destRange,
+    'next-hop-gateway': GATEWAY,
+    priority,
+    tags,
+    description,
+  });
+}
+
+function terraform(change: RouteChange, { managed }: RenderContext): string {
+  const { name, network, destRange, priority, tags } = bodyOf(change);
+  const place = { project: projectOf(network), network: nameOf(network) };
+  const body = { name, ...place, dest_range: destRange, next_hop_gateway: GATEWAY, priority, tags };
+  return newResource('google_compute_route', body, managed(change.network));
+}

@@ -1,0 +1,88 @@
+import type { Formats, RenderContext } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { type Addresses, addresses } from '../../net/addresses.js';
+import { parsePorts, toPortTexts } from '../../net/ports.js';
+import { RangeSet } from '../../net/range-set.js';
+import { hclBody } from '../../text/hcl.js';
+import { comment } from '../../text/shell.js';
+import type { FirewallRuleChange } from '../changes/types.js';
+import { gkeOf } from '../clusters.js';
+import { clusterPath, type GkeCluster, networkOf, subnetworkOf } from '../kinds/clusters.js';
+import { subnetworks } from '../kinds/network.js';
+import { pathOf, placeOf } from '../links.js';
+import { moduleForm } from './module-endpoints.js';
+import { moduleRules } from './module-rules.js';
+import { moduleTag } from './terraform.js';
+
+const MODULE_PRIORITY = 1000;
+
+/** The rules as inputs of the Terraform GKE module, if its own two rules would then let the same flows through. */
+export function firewallInputs(changes: FirewallRuleChange[], context: RenderContext): Formats | undefined {
+  return ifKnown(() => {
+    const { view } = context;
+    const cluster = gkeOf(view);
+    if (!changes.every((change) => isForNodes(change, cluster) && isWithinReach(change, view))) return undefined;
+    return moduleForm(clusterPath(cluster), context, inputsFor(changes, view));
+  });
+}
+
+function inputsFor(changes: FirewallRuleChange[], view: View): string[] {
+  const existing = moduleRules(view, networkOf(gkeOf(view)));
+  const webhooks = existing.find(({ name }) => name.endsWith('-webhooks'));
+  const egress = existing.find(({ name }) => name.endsWith('-intra-cluster-egress'));
+  const inbound = changes.filter(({ direction }) => direction === 'INGRESS').flatMap(({ allowed }) => allowed);
+  // The list replaces the one in use.
+  const ports = [...inbound, ...(webhooks?.allowed ?? [])].flatMap((entry) => entry.ports ?? []);
+  const priority = Math.min(...changes.map((change) => change.priority));
+  const isOutbound = changes.some(({ direction }) => direction === 'EGRESS');
+  // The webhook flag alone leaves the subnet unread, and the plan fails on a null.
+  const needsAll = isOutbound || ownRangeOf(view) === undefined;
+  const inputs = hclBody({
+    [needsAll || egress ? 'add_cluster_firewall_rules' : 'add_master_webhook_firewall_rules']: true,
+    firewall_inbound_ports: inbound.length > 0 ? toPortTexts(parsePorts(ports)) : undefined,
+    firewall_priority: priority < ((webhooks ?? egress)?.priority ?? MODULE_PRIORITY) ? priority : undefined,
+  });
+  if (egress) return [inputs];
+  const note = needsAll
+    ? "This opens all egress to the cluster's own ranges, and the webhook ports to the control plane."
+    : 'The safer-cluster variant lacks this flag: there, set add_cluster_firewall_rules.';
+  return [comment(note), inputs];
+}
+
+// The module's rules target its own tag, which it gives to an Autopilot cluster only once they are asked for.
+function isForNodes({ network, targetTags = [] }: FirewallRuleChange, cluster: GkeCluster): boolean {
+  const pools = (cluster.nodePools ?? []).map(({ config }) => config?.tags ?? []);
+  const isTagged = cluster.autopilot?.enabled
+    ? cluster.resourceLabels?.['goog-terraform-provisioned'] !== undefined
+    : pools.length > 0 && pools.every((tags) => tags.includes(moduleTag(cluster)));
+  const isOwn = (tag: string): boolean =>
+    tag.endsWith(`-${cluster.id?.slice(0, 8)}-node`) || tag === moduleTag(cluster);
+  return isTagged && network === networkOf(cluster) && targetTags.length > 0 && targetTags.every(isOwn);
+}
+
+function isWithinReach({ direction, ranges, allowed }: FirewallRuleChange, view: View): boolean {
+  const cluster = gkeOf(view);
+  const nodes = (): Addresses => rangeAt(view, subnetworkOf(cluster));
+  // With public nodes the module's variants disagree about the control plane's range.
+  const isPrivate = cluster.privateClusterConfig?.enablePrivateNodes;
+  const controlPlane = isPrivate ? (ownRangeOf(view) ?? nodes()) : addresses();
+  if (direction === 'INGRESS') {
+    const isByPort = allowed.every(({ protocol, ports }) => protocol === 'tcp' && ports?.length);
+    return isByPort && controlPlane.covers(addresses(ranges));
+  }
+  const pools = (cluster.nodePools ?? []).map(({ networkConfig }) => networkConfig?.podIpv4CidrBlock);
+  return RangeSet.union([controlPlane, nodes(), addresses(cluster.clusterIpv4Cidr, pools)]).covers(addresses(ranges));
+}
+
+/** The control plane's range, where that is not the cluster's subnet. */
+function ownRangeOf(view: View): Addresses | undefined {
+  const { controlPlaneEndpointsConfig: current, privateClusterConfig: old } = gkeOf(view);
+  const subnet = current?.ipEndpointsConfig?.privateEndpointSubnetwork || old?.privateEndpointSubnetwork;
+  if (subnet) return rangeAt(view, pathOf(subnet));
+  return old?.masterIpv4CidrBlock ? addresses(old.masterIpv4CidrBlock) : undefined;
+}
+
+function rangeAt({ inventory }: View, subnet: string): Addresses {
+  return addresses(inventory.get(subnetworks, placeOf(subnet), subnet).ipCidrRange);
+}

@@ -1,0 +1,47 @@
+import type { Owner } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { addresses } from '../../net/addresses.js';
+import type { FirewallRuleChange } from '../changes/types.js';
+import { gkeOf } from '../clusters.js';
+import type { Firewall } from '../kinds/firewalls.js';
+import { firewallInputs } from './module-firewall.js';
+import { moduleRules, rulesOf } from './module-rules.js';
+import { hasModuleTags, terraformOwner } from './terraform.js';
+
+const GKE_RULE = /^gke-.+-[\da-f]{8}-(master|vms|all|inkubelet|exkubelet|ssh)$/;
+
+/** The tool in which a new rule belongs; failing that, the keeper of the rule that it stands beside. */
+export function ruleOwner(change: FirewallRuleChange, view: View): Owner | undefined {
+  const [ofModule] = ifKnown(() => moduleRules(view, change.network)) ?? [];
+  const owner = ofModule
+    ? { tool: 'terraform', evidence: `Rule ${ofModule.name} is described as managed by the Terraform GKE module.` }
+    : ifKnown(() => terraformOwner(view, change.network));
+  if (!owner) return rulesOf(view, change.network).filter(isBeside(change)).map(keeperOf).find(Boolean);
+  const isInput =
+    (ofModule || hasModuleTags(gkeOf(view))) && firewallInputs([change], { view, managed: () => undefined });
+  return { ...owner, format: isInput ? 'terraform-module' : 'terraform' };
+}
+
+function isBeside({ direction, ranges, targetTags = [] }: FirewallRuleChange): (rule: Firewall) => boolean {
+  const sources = addresses(ranges);
+  return (rule) =>
+    direction === 'INGRESS' &&
+    rule.direction !== 'EGRESS' &&
+    rule.allowed !== undefined &&
+    targetTags.some((tag) => rule.targetTags?.includes(tag)) &&
+    addresses(rule.sourceRanges).equals(sources);
+}
+
+function keeperOf({ name, description = '' }: Firewall): Owner | undefined {
+  const kept = (tool: string, keeper: string): Owner => ({
+    tool,
+    evidence: `Rule ${name} belongs to ${keeper}, which would undo an edit to it. A separate rule stays.`,
+    format: 'cli',
+  });
+  const service = /"(?:kubernetes|networking\.gke)\.io\/service-name": ?"([^"]+)"/.exec(description)?.[1];
+  if (service && /^k8s2?-/.test(name)) return kept('gke-service-controller', `the controller of Service ${service}`);
+  if (description === 'GCE L7 firewall rule') return kept('gke-ingress-controller', "GKE's Ingress controller");
+  if (/^gke(gw|mcg)1-/.test(name)) return kept('gke-gateway-controller', "GKE's Gateway controller");
+  return GKE_RULE.test(name) && description === '' ? kept('gke', 'GKE') : undefined;
+}
