@@ -1,3 +1,4 @@
 import type { ChangeKind } from '../../fix/change.js';
+import { networkPolicy } from './network-policy.js';
 
-export const changes: ChangeKind[] = [];
+export const changes: ChangeKind[] = [networkPolicy];

@@ -21,7 +21,7 @@ export const networkPolicies: KubernetesKind<NetworkPolicy> = kubernetesKind('ne
   fields: { spec: fields('podSelector policyTypes ingress egress') },
 });
 
-interface ForeignPolicy {
+export interface ForeignPolicy {
   kind: KubernetesKind<KubernetesObject>;
   namespaced: boolean;
 }

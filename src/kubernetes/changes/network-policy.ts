@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import type { V1LabelSelector, V1NetworkPolicyPeer } from '@kubernetes/client-node';
+import { isEqual } from 'es-toolkit';
+import type { ChangeKind, Owner } from '../../fix/change.js';
+import { contains } from '../../inventory/kind.js';
+import type { View } from '../../inventory/view.js';
+import type { Protocol } from '../../net/ports.js';
+import { comment, shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { toYaml } from '../../text/yaml.js';
+import type { KubernetesApi } from '../api.js';
+import { type NetworkPolicy, networkPolicies } from '../kinds/policies.js';
+import { ownerOf } from '../owners.js';
+import { type Direction, governs, policiesIn } from '../policy/policies.js';
+import { showPeer } from '../policy/rules.js';
+
+/** A new NetworkPolicy with one rule, for pods that the policy `beside` has closed in that direction already. */
+export interface AdditionalPolicy {
+  type: 'kubernetes.network-policy';
+  namespace: string;
+  name: string;
+  beside: string;
+  direction: Direction;
+  podSelector: V1LabelSelector;
+  peers: V1NetworkPolicyPeer[];
+  protocols: Protocol[];
+  port: number;
+}
+
+interface Before {
+  own: NetworkPolicy['spec'] | null;
+  /** The pods that `beside` closes. If that has changed, the new policy could be the first for some of them. */
+  closed: V1LabelSelector | null;
+}
+
+const PREFIX = 'netdoctor-allow-';
+
+/** The name follows from the rule, so that one fix is one object however often it is made. */
+export function additionalPolicy(policy: Omit<AdditionalPolicy, 'type' | 'name'>): AdditionalPolicy {
+  const { direction, podSelector, peers, protocols, port } = policy;
+  const hash = createHash('sha256')
+    .update(JSON.stringify([podSelector, peers]))
+    .digest('hex')
+    .slice(0, 6);
+  const name = `${PREFIX}${direction}-${protocols.length > 1 ? 'dns' : protocols[0]}-${port}-${hash}`;
+  return { type: 'kubernetes.network-policy', name, ...policy };
+}
+
+export function isAddedByFix({ metadata }: NetworkPolicy): boolean {
+  return metadata?.name?.startsWith(PREFIX) === true;
+}
+
+export const networkPolicy: ChangeKind<AdditionalPolicy, KubernetesApi, Before> = {
+  type: 'kubernetes.network-policy',
+  provider: 'kubernetes',
+  permissions: ['create', 'get', 'delete'].map((verb) => `${verb} ${networkPolicies.resource}`),
+  resource: ({ namespace, name }) => `${namespace}/${name}`,
+  describe: ({ namespace, name, beside, direction }) =>
+    `Create NetworkPolicy ${namespace}/${name}, with one ${direction} rule, beside ${beside}.`,
+  effect({ namespace, direction, podSelector, peers, protocols, port }) {
+    const ends = [showPeer({ podSelector }, namespace), listOf(peers.map((peer) => showPeer(peer, namespace)))];
+    const [from, to] = direction === 'egress' ? ends : ends.toReversed();
+    return `Allows ${listOf(protocols.map((protocol) => `${protocol}/${port}`))} from ${from} to ${to}.`;
+  },
+  simulate: (change) => [
+    {
+      kind: networkPolicies,
+      apply: (items, scope) => (contains(scope, change.namespace) ? [...items, manifestOf(change)] : items),
+    },
+  ],
+  owner,
+  render(changes, { view: { settings }, owner }) {
+    const manifest = changes.map((change) => toYaml(manifestOf(change))).join('\n---\n');
+    const flags = (['kubeconfig', 'context'] as const).map((flag) => settings[flag] && `--${flag}=${settings[flag]}`);
+    const where = owner?.format === 'manifest' ? `${comment(`${owner.evidence} Add this to the same source.`)}\n` : '';
+    return {
+      kubectl: `${shell('kubectl', flags.filter(Boolean), 'apply', '-f', '-')} <<'EOF'\n${manifest}\nEOF`,
+      manifest: where + manifest,
+    };
+  },
+  read(change, view) {
+    const beside = findPolicy(view, change.namespace, change.beside);
+    return {
+      own: findPolicy(view, change.namespace, change.name)?.spec ?? null,
+      closed: beside && governs(beside, change.direction) ? (beside.spec?.podSelector ?? {}) : null,
+    };
+  },
+  standing: (change, { own }) => (own ? (isEqual(own, manifestOf(change).spec) ? 'made' : 'altered') : 'absent'),
+  dryRun: (change, api) => create(change, api, 'All'),
+  apply: (change, api) => create(change, api),
+  async revert(change, api) {
+    const path = `${networkPolicies.path(change.namespace)}/${encodeURIComponent(change.name)}`;
+    const { metadata, spec } = await api.call(path);
+    if (!isEqual(spec, manifestOf(change).spec))
+      throw new Error(`NetworkPolicy ${change.namespace}/${change.name} has been edited since.`);
+    // The server refuses if someone edits it between these two calls.
+    const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
+    await api.call(path, { method: 'DELETE', body: { preconditions } });
+  },
+};
+
+function manifestOf(change: AdditionalPolicy): NetworkPolicy & { apiVersion: string; kind: string } {
+  const { namespace, name, direction, podSelector, peers, protocols, port } = change;
+  const ports = protocols.map((protocol) => ({ protocol: protocol.toUpperCase(), port }));
+  const rules =
+    direction === 'ingress'
+      ? { policyTypes: ['Ingress'], ingress: [{ from: peers, ports }] }
+      : { policyTypes: ['Egress'], egress: [{ to: peers, ports }] };
+  return {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { name, namespace },
+    spec: { podSelector, ...rules },
+  };
+}
+
+async function create(change: AdditionalPolicy, api: KubernetesApi, dryRun?: string): Promise<void> {
+  const query = { dryRun, fieldManager: 'netdoctor' };
+  await api.call(networkPolicies.path(change.namespace), { method: 'POST', query, body: manifestOf(change) });
+}
+
+// No manager removes an object that it never made, so nothing reverts this; but the policy belongs with the others.
+function owner({ namespace, beside }: AdditionalPolicy, view: View): Owner | undefined {
+  const found = ownerOf(findPolicy(view, namespace, beside) ?? {});
+  if (!found) return undefined;
+  const hasSource = ['helm', 'argocd', 'flux', 'terraform'].includes(found.tool);
+  return { tool: found.tool, evidence: `NetworkPolicy ${found.evidence}`, format: hasSource ? 'manifest' : 'kubectl' };
+}
+
+function findPolicy(view: View, namespace: string, name: string): NetworkPolicy | undefined {
+  return policiesIn(view, namespace).find(({ metadata }) => metadata?.name === name);
+}

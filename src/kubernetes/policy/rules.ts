@@ -1,0 +1,102 @@
+import type { V1NetworkPolicyPeer, V1NetworkPolicyPort } from '@kubernetes/client-node';
+import type { World } from '../../facts/world.js';
+import { attempt, Unknown } from '../../inventory/unknown.js';
+import { type Addresses, ANYWHERE, addresses } from '../../net/addresses.js';
+import { ALL_PORTS, type Ports, type Protocol, portRange } from '../../net/ports.js';
+import { RangeSet } from '../../net/range-set.js';
+import type { Endpoint, Flow } from '../../trace/endpoint.js';
+import type { Rule } from '../../trace/filter.js';
+import { protocolOf } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import type { NetworkPolicy, PolicyRule } from '../kinds/policies.js';
+import { showSelector } from '../selectors.js';
+import { enforcementOf, ipBlockMatchesNodes } from './enforcement.js';
+import { type Direction, peerSelects, peersOf } from './policies.js';
+
+/** One peer of one rule of a policy, as a packet filter for one flow. */
+export interface PeerRule extends Rule {
+  policy: NetworkPolicy;
+  rule: PolicyRule;
+  peer?: V1NetworkPolicyPeer;
+  /** The peer in words. */
+  readonly peers: string;
+}
+
+export const PEER_SIDE = { ingress: 'sources', egress: 'destinations' } as const;
+
+/** The end of the flow that the policy's peers are about. */
+export function farEnd(flow: Flow, direction: Direction): Endpoint {
+  return direction === 'ingress' ? flow.from : flow.to;
+}
+
+export function rulesOf(world: World, policy: NetworkPolicy, flow: Flow, direction: Direction): PeerRule[] {
+  return (policy.spec?.[direction] ?? []).flatMap((rule) => {
+    const ports = portsOf(rule, flow.protocol, flow.to);
+    const peers = peersOf(rule, direction);
+    return (peers.length > 0 ? peers : [undefined]).map((peer): PeerRule => {
+      const matched = attempt(() => addressesOf(world, policy, peer, farEnd(flow, direction)));
+      const isKnown = !(matched instanceof Unknown);
+      return {
+        name: `NetworkPolicy ${keyOf(policy)}`,
+        action: 'allow',
+        match: { ports, [PEER_SIDE[direction]]: isKnown ? matched : blockOf(peer) },
+        doubt: isKnown ? undefined : matched.gap,
+        policy,
+        rule,
+        peer,
+        get peers() {
+          return showPeer(peer, policy.metadata?.namespace);
+        },
+      };
+    });
+  });
+}
+
+/** A named port is looked up on the pod that is called. */
+export function portsOf({ ports }: PolicyRule, protocol: Protocol, { pod }: Endpoint): Ports {
+  if (!ports?.length) return ALL_PORTS;
+  const numbersOf = ({ port, endPort }: V1NetworkPolicyPort): Ports[] => {
+    if (typeof port === 'number') return [portRange(port, endPort ?? port)];
+    if (!port) return [ALL_PORTS];
+    return (pod?.ports ?? [])
+      .filter((own) => own.name === port && own.protocol === protocol)
+      .map((own) => portRange(own.port));
+  };
+  return RangeSet.union(ports.filter((entry) => protocolOf(entry) === protocol).flatMap(numbersOf));
+}
+
+/** The addresses of an `ipBlock`; any, for another peer. */
+export function blockOf(peer: V1NetworkPolicyPeer | undefined): Addresses {
+  return peer?.ipBlock ? addresses(peer.ipBlock.cidr).subtract(addresses(peer.ipBlock.except)) : ANYWHERE;
+}
+
+/** Whether the engine matches this endpoint by its address. A hostNetwork pod counts as its node. */
+export function isMatchedByAddress(world: World, { pod, node }: Endpoint): boolean {
+  if (pod && !pod.hostNetwork) return enforcementOf(world).ipBlockMatchesPods;
+  return !node || ipBlockMatchesNodes(world, enforcementOf(world));
+}
+
+export function showPeer(peer: V1NetworkPolicyPeer | undefined, ownNamespace?: string): string {
+  if (!peer) return 'any peer';
+  const { ipBlock, podSelector, namespaceSelector } = peer;
+  if (ipBlock) return ipBlock.except?.length ? `${ipBlock.cidr} except ${ipBlock.except.join(', ')}` : ipBlock.cidr;
+  const [pods, namespaces] = [showSelector(podSelector), showSelector(namespaceSelector)];
+  const chosen = namespaces.replace(/^kubernetes\.io\/metadata\.name=([^,]*)$|^(.+)$/, (_all, name, labels) =>
+    name ? `namespace ${name}` : `namespaces labelled ${labels}`,
+  );
+  return `${pods ? `pods labelled ${pods}` : 'all pods'} in ${namespaceSelector ? chosen || 'any namespace' : `namespace ${ownNamespace}`}`;
+}
+
+function addressesOf(
+  world: World,
+  policy: NetworkPolicy,
+  peer: V1NetworkPolicyPeer | undefined,
+  far: Endpoint,
+): Addresses {
+  if (!peer) return ANYWHERE;
+  if (peer.ipBlock) {
+    const block = blockOf(peer);
+    return !block.overlaps(far.addresses) || isMatchedByAddress(world, far) ? block : RangeSet.empty;
+  }
+  return far.pod && !far.pod.hostNetwork && peerSelects(world, policy, peer, far.pod) ? ANYWHERE : RangeSet.empty;
+}
