@@ -17,6 +17,20 @@ const dropDevtools: Plugin = {
   setup: (bundle) => bundle.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: '' })),
 };
 
+// Only KubeConfig's loading and TLS options are used. Its typed API clients and node-fetch are megabytes that never run.
+const trimKubernetesClient: Plugin = {
+  name: 'trim-kubernetes-client',
+  setup: (bundle) =>
+    bundle.onResolve({ filter: /^(\.\/gen\/index\.js|node-fetch)$/ }, ({ importer }) =>
+      /client-node[\\/]dist[\\/]config\.js$/.test(importer)
+        ? {
+            path: 'data:text/javascript,export let Headers, createConfiguration, ServerConfiguration',
+            namespace: 'dataurl',
+          }
+        : undefined,
+    ),
+};
+
 await rm('dist', { recursive: true, force: true });
 await build({
   entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
@@ -33,6 +47,6 @@ await build({
   legalComments: 'linked',
   define: { 'process.env.NODE_ENV': '"production"' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  plugins: [embedPlaybooks, dropDevtools],
+  plugins: [embedPlaybooks, dropDevtools, trimKubernetesClient],
   logLevel: 'warning',
 });

@@ -1,7 +1,7 @@
 import type { Reply } from '../inventory/kind.js';
 
 export interface KubernetesRequest {
-  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   query?: Record<string, string | undefined>;
   body?: object;
 }

@@ -1,3 +1,39 @@
 import type { World } from '../facts/world.js';
+import type { Kind } from '../inventory/kind.js';
+import { mapTogether, together } from '../inventory/pending.js';
+import { ifKnown } from '../inventory/unknown.js';
+import { keyOf } from './kinds/define.js';
+import * as extensions from './kinds/extensions.js';
+import { networkPolicies } from './kinds/policies.js';
+import { endpointSlices, ingressClasses, ingresses, services } from './kinds/traffic.js';
+import { configMaps, daemonSets, deployments, events, namespaces, nodes, pods } from './kinds/workloads.js';
+import { CILIUM_CONFIG } from './policy/enforcement.js';
+import { installedPolicyKinds } from './policy/foreign.js';
 
-export function survey(_world: World): void {}
+const CONFIG_MAPS = [CILIUM_CONFIG, 'kube-system/amazon-vpc-cni', 'kube-system/ip-masq-agent'];
+const EVENTS = ['involvedObject.kind=Service', 'involvedObject.kind=Ingress', 'involvedObject.kind=TargetGroupBinding'];
+
+export function survey(world: World): void {
+  const { inventory } = world;
+  for (const kind of [namespaces, nodes, ingressClasses, ...Object.values(extensions)] as Kind[])
+    inventory.prefetch(kind);
+  for (const scope of CONFIG_MAPS) inventory.prefetch(configMaps, scope);
+  for (const scope of EVENTS) inventory.prefetch(events, scope);
+  together(
+    () =>
+      mapTogether<Kind, void>(
+        [pods, deployments, daemonSets, services, endpointSlices, ingresses, networkPolicies],
+        (kind) => readEverywhere(world, kind),
+      ),
+    () =>
+      mapTogether(ifKnown(() => installedPolicyKinds(world)) ?? [], ({ kind, namespaced }) =>
+        namespaced ? readEverywhere(world, kind) : inventory.prefetch(kind),
+      ),
+  );
+}
+
+/** All namespaces at once, or where that is refused, each by itself. */
+function readEverywhere({ inventory }: World, kind: Kind): void {
+  if (!inventory.listing(kind).gap) return;
+  for (const name of ['kube-system', ...inventory.listing(namespaces).items.map(keyOf)]) inventory.prefetch(kind, name);
+}

@@ -1,0 +1,47 @@
+import { attempt as tryTo } from 'es-toolkit';
+import { Unknown } from '../../inventory/unknown.js';
+import { shell } from '../../text/shell.js';
+import { messageOf } from '../../text/usage-error.js';
+import { StatusError } from '../api.js';
+import { type ExecConfig, loginFor } from './plugin.js';
+import type { Answer } from './send.js';
+
+const FORBIDDEN =
+  /User "(?<user>.*?)" cannot (?<verb>\w+) resource "(?<name>.*?)" in API group "(?<group>.*?)"(?: in the namespace "(?<namespace>.*?)")?/;
+
+/** What an answer other than success means. */
+export function refusalOf({ status, text }: Answer, plugin: ExecConfig | undefined): Error {
+  const message: string = tryTo(() => JSON.parse(text).message)[1] ?? `The API server answered with status ${status}.`;
+  const forbidden = status === 403 ? FORBIDDEN.exec(message)?.groups : undefined;
+  if (status === 401 || forbidden?.user === 'system:anonymous') {
+    return new Unknown({
+      what: "The Kubernetes API server does not accept the kubeconfig's credentials. They have expired, or that identity has no access to the cluster.",
+      settle: `${loginFor(plugin)}, then check with: kubectl auth whoami`,
+    });
+  }
+  if (!forbidden) return new StatusError(status, message);
+  const { user, verb, name, group, namespace } = forbidden;
+  const resource = group ? `${name}.${group}` : `${name}`;
+  const [kind, role] = [namespace ? 'role' : 'clusterrole', `netdoctor-${verb}-${resource}`];
+  const create = (...words: string[]): string => shell('kubectl', namespace && ['-n', namespace], 'create', words);
+  return new Unknown({
+    what: `Kubernetes does not let ${user} ${verb} ${resource} ${namespace ? `in namespace ${namespace}` : 'across the cluster'}.`,
+    settle: `Have an administrator run: ${create(kind, role, `--verb=${verb}`, `--resource=${resource}`)} && ${create(`${kind}binding`, role, `--${kind}=${role}`, `--user=${user}`)}`,
+  });
+}
+
+/** Why no answer at all came from the server. */
+export function silenceOf(server: string, error: unknown): Unknown {
+  const { origin } = new URL(server);
+  const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
+  if (/certificate/i.test(`${reason}`)) {
+    return new Unknown({
+      what: `The Kubernetes API server at ${origin} is reached, but TLS fails: ${reason}.`,
+      settle: `${loginFor(undefined)}.`,
+    });
+  }
+  return new Unknown({
+    what: `The Kubernetes API server at ${origin} cannot be reached: ${reason}.`,
+    settle: 'Find out why: netdoctor --playbook api-client-hangs',
+  });
+}
