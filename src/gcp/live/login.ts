@@ -4,6 +4,8 @@ import { shell } from '../../text/shell.js';
 import { messageOf } from '../../text/usage-error.js';
 import { APPLICATION_DEFAULT } from './context.js';
 
+const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
+
 export interface Login {
   identity: string;
   /** The step that mends it once it has expired. */
@@ -71,7 +73,7 @@ async function applicationDefault(projectId: string): Promise<Login> {
     throw new Unknown(credentialsGap(error, renew));
   };
   // Without a project the library starts gcloud and asks the metadata server for one.
-  const auth = new GoogleAuth({ projectId, scopes: 'https://www.googleapis.com/auth/cloud-platform' });
+  const auth = new GoogleAuth({ projectId, scopes: SCOPE, clientOptions: { transporterOptions: { timeout: 10_000 } } });
   const client = await auth.getClient().catch(fail);
   return {
     identity: ('email' in client && client.email) || 'Application Default Credentials',
