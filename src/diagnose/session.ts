@@ -71,7 +71,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
 
 /** A copy of the world that holds the changes. */
 export function simulate(world: World, changes: readonly Change[]): World {
-  return worldOf({ ...world, inventory: edited(world.inventory, changes) }, world.cloud);
+  const copy = worldOf({ ...world, inventory: edited(world.inventory, changes) }, world.cloud);
+  return Object.assign(copy, { original: world.original ?? world });
 }
 
 function edited(inventory: Inventory, changes: readonly Change[]): Inventory {

@@ -14,6 +14,7 @@ export const CAUSE_CODES = [
   'nat',
   'no-public-address',
   'vpc-endpoint-missing',
+  'vpc-dns',
   'source-dest-check',
   'overlay-unreachable',
   'konnectivity-down',
