@@ -1,3 +1,48 @@
+import type { Instance } from '@aws-sdk/client-ec2';
 import type { Cloud } from '../facts/cloud.js';
+import type { World } from '../facts/world.js';
+import { Unknown } from '../inventory/unknown.js';
+import { clusterOf } from '../inventory/view.js';
+import { shell } from '../text/shell.js';
+import { type Endpoint, mergeAlike } from '../trace/endpoint.js';
+import { eksControlPlane } from './cluster/eks.js';
+import { eksApiServer } from './cluster/eks-api.js';
+import { kopsApiServer } from './cluster/kops-api.js';
+import { instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
+import { enforcementOf, nameserviceOf } from './cluster/services.js';
+import { classOf, cross } from './trace/cross.js';
 
-export const cloud = {} as Cloud;
+export const cloud: Cloud = {
+  cross: (world, flow) => cross(world, flow).hops,
+  classOf,
+  instance: instanceNamed,
+  workers: (world) =>
+    merged(
+      world,
+      machinesOf(world).filter((machine) => !isControlPlane(machine)),
+    ),
+  controlPlane: (world) => (isEks(world) ? [eksControlPlane(world)] : kopsControlPlane(world)),
+  apiServer: (world, dialled) => (isEks(world) ? eksApiServer : kopsApiServer)(world, dialled),
+  enforcement: enforcementOf,
+  nameservice: nameserviceOf,
+};
+
+function isEks(world: World): boolean {
+  return clusterOf(world).flavour === 'eks';
+}
+
+function merged(world: World, machines: Instance[], role = ''): Endpoint[] {
+  const endpoints = machines.map((machine) => machineEndpoint(world, machine));
+  const labelled = endpoints.map((endpoint) => ({ ...endpoint, label: role + endpoint.label }));
+  return mergeAlike(labelled, (endpoint) => classOf(world, endpoint));
+}
+
+function kopsControlPlane(world: World): Endpoint[] {
+  const machines = machinesOf(world).filter(isControlPlane);
+  if (machines.length > 0) return merged(world, machines, 'control plane ');
+  const { name } = clusterOf(world);
+  throw new Unknown({
+    what: `No control plane instance of ${name} is running, so there is no path from it to trace.`,
+    settle: `See why: ${shell('netdoctor', '--playbook', 'no-active-load-balancer', '--cluster', name)}`,
+  });
+}

@@ -97,6 +97,7 @@ export class KopsSample extends AwsSample {
     this.addRule(nodes, { protocol: '-1', peer: nodes });
     this.addRule(nodes, { protocol: '-1', peer: masters });
     this.addRule(masters, { protocol: '-1', peer: masters });
+    this.addRule(masters, { protocol: '4', peer: nodes });
     this.addRule(masters, { protocol: 'udp', ports: [1, 65535], peer: nodes });
     this.addRule(masters, { ports: [1, 2379], peer: nodes });
     this.addRule(masters, { ports: [2382, 4000], peer: nodes });

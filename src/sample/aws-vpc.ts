@@ -14,7 +14,7 @@ export type Tagging = Record<string, string>;
 
 /** Ports as one number or as first and last; peers as CIDR blocks, prefix list ids or groups. */
 export interface SampleRule {
-  protocol?: 'tcp' | 'udp' | '-1';
+  protocol?: 'tcp' | 'udp' | '4' | '-1';
   ports?: number | [number, number];
   peer: string | ec2.SecurityGroup;
   egress?: boolean;

@@ -157,8 +157,10 @@ export class AwsSample extends VpcSample {
   protected addSystemWorkloads(): void {
     const { kubernetes } = this;
     const daemon = { namespace: 'kube-system', kind: 'DaemonSet' as const, nodes: kubernetes.nodes };
-    for (const name of [this.#cni === 'vpc' ? 'aws-node' : OVERLAYS[this.#cni], 'kube-proxy'])
-      kubernetes.addWorkload({ ...daemon, name, labels: { 'k8s-app': name }, spec: { hostNetwork: true } });
+    for (const name of [this.#cni === 'vpc' ? 'aws-node' : OVERLAYS[this.#cni], 'kube-proxy']) {
+      const container = { env: name === OVERLAYS.calico ? [{ name: 'CALICO_IPV4POOL_IPIP', value: 'Always' }] : [] };
+      kubernetes.addWorkload({ ...daemon, name, container, labels: { 'k8s-app': name }, spec: { hostNetwork: true } });
+    }
     kubernetes.addClusterDns();
   }
 

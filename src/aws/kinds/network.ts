@@ -73,6 +73,8 @@ export const networkInterfaces: AwsKind<ec2.NetworkInterface> = awsKind<ec2.Netw
   noun: 'network interfaces',
   call: ['ec2', 'DescribeNetworkInterfaces'],
   key: 'NetworkInterfaces',
+  // An account can hide the interfaces that AWS manages, such as those of EKS Auto Mode.
+  input: (scope) => ({ ...inVpc.input(scope), IncludeManagedResources: true }),
   id: (eni) => `${eni.NetworkInterfaceId}`,
   fields: fields(
     'NetworkInterfaceId VpcId SubnetId Description InterfaceType Status SourceDestCheck PrivateIpAddress Ipv4Prefixes',

@@ -1,0 +1,73 @@
+id: api-client-hangs
+title: kubectl hangs, or cannot connect to the API server
+keywords:
+  [kubectl, hangs, timeout, api server, endpoint, vpn, nlb, authorized networks, kubernetesApiAccess, publicAccessCidrs]
+
+errors:
+  - pattern: 'Unable to connect to the server: dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): (i/o timeout|connect: (connection|operation) timed out|connectex)'
+  - pattern: "Unable to connect to the server: (context deadline exceeded|net/http: (request canceled while waiting for connection|TLS handshake timeout))"
+  - pattern: '(couldn''t get current server API group list|Kubernetes cluster unreachable).{0,300}?dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): (i/o timeout|connect: (connection|operation) timed out)'
+  - pattern: "(couldn't get current server API group list|Kubernetes cluster unreachable).{0,300}?(context deadline exceeded|request canceled while waiting for connection)"
+  # Other calls time out in the same words, and their playbooks know more of the text.
+  - pattern: 'Get "?https://[^\s"]+/(api|apis|version|healthz|readyz)\b[^\s"]*"?: dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): i/o timeout'
+    priority: -1
+  - pattern: 'dial tcp (?<endpoint>[\d.]+:443): (i/o timeout|connect: connection timed out)'
+    priority: -5
+
+inputs:
+  client:
+    about: Where kubectl runs, as the cluster's network sees it.
+    ask: Where does the client run? Give its address or range, or nothing to see who is admitted.
+    type: source
+    optional: true
+  endpoint:
+    about: The API server's HOST:PORT as the client dials it.
+    type: server
+    optional: true
+
+let:
+  server: "apiServer(has(input.endpoint) ? input.endpoint : '')"
+
+hypotheses:
+  - title: Something between the client and the API server drops the connection
+    if: has(input.client)
+    trace: { from: endpoints(input.client), to: server.target }
+    ruledOut: Every rule and route on the way lets {{ input.client }} through, and its replies too.
+    manual:
+      - aws ec2 describe-security-groups --filters Name=vpc-id,Values=VPC
+      - aws ec2 describe-network-acls --filters Name=vpc-id,Values=VPC
+      - aws ec2 describe-route-tables --filters Name=vpc-id,Values=VPC
+      - aws elbv2 describe-target-group-attributes --target-group-arn TARGET_GROUP
+      - aws eks describe-cluster --name CLUSTER --query cluster.resourcesVpcConfig
+      - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(controlPlaneEndpointsConfig,masterAuthorizedNetworksConfig)'
+
+  - title: The API server's load balancer can serve nobody
+    if: size(server.prerequisites) > 0
+    each: { flow: server.prerequisites }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: It has a healthy target, and its health checks get through.
+    manual:
+      - aws elbv2 describe-target-health --target-group-arn TARGET_GROUP
+      - aws elb describe-instance-health --load-balancer-name NAME
+
+answers:
+  admitted: "has(input.client) ? optional.none() : optional.of(server.admitted)"
+
+notes:
+  - if: "!has(input.client)"
+    text: "To trace one client, add: --set client=ADDRESS"
+
+notCovered:
+  - Firewalls and proxies on the client's own machine and network.
+
+otherwise:
+  - suspect: The client arrives from another address than you think, through a VPN, a proxy or NAT
+    check: curl -s https://checkip.amazonaws.com
+  - suspect: The kubeconfig names an old address, or another cluster's
+    check: kubectl config view --minify -o jsonpath='{..server}'
+  - suspect: A proxy variable sends the call elsewhere
+    check: env | grep -i _proxy
+  - suspect: The credential plugin hangs, before any packet is sent
+    check: kubectl get --raw /readyz -v 8 --request-timeout 10s
+  - suspect: The connection opens, but large packets are lost on a VPN (MTU), so TLS stalls
+    check: "curl -vk --max-time 10 https://{{ has(input.endpoint) ? quote(input.endpoint.split('://')[size(input.endpoint.split('://')) - 1]) : 'API_SERVER' }}/livez"

@@ -1,0 +1,141 @@
+import { uniqBy } from 'es-toolkit';
+import type { World } from '../../facts/world.js';
+import { mapTogether, together } from '../../inventory/pending.js';
+import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
+import { showAddresses } from '../../net/addresses.js';
+import type { Protocol } from '../../net/ports.js';
+import { listOf } from '../../text/words.js';
+import type { Endpoint, Flow } from '../../trace/endpoint.js';
+import { allowed, denied, type Hop, type Path, pathOf, type Target, unknown, walk } from '../../trace/path.js';
+import type { TargetGroupAttribute } from '../changes/target-group-attribute.js';
+import { cross } from '../trace/cross.js';
+import { eitherWay } from '../trace/merge.js';
+import { type Place, sited } from '../trace/place.js';
+import { frontEndpoint, type Located, locatedMembers, mergeMembers, nodesOf, podsGap } from './ends.js';
+import { checkPaths, readinessHops, zoneHops } from './health.js';
+import { PRESERVATION, prefetchBalancer } from './list.js';
+import type { Balancer, Pool } from './model.js';
+
+export interface FrontOptions {
+  protocol?: Protocol;
+  /** Only these of the listener's pools. */
+  only?(pool: Pool): boolean;
+  /** Each way on from a target that is not the end, such as a node port. `client` is the source as the target sees it. */
+  beyond?(client: Endpoint, target: Endpoint, port: number): Hop[][];
+}
+
+const HOP = 'load balancer';
+
+/** A port of a load balancer, and the targets behind it. */
+export function frontOf(world: World, balancer: Balancer, port: number, options: FrontOptions = {}): Target {
+  const { protocol = 'tcp', only = () => true } = options;
+  const reach = (from: Endpoint): Path[] => {
+    prefetchBalancer(world, balancer);
+    const flow = { from, to: frontEndpoint(world, balancer), protocol, port };
+    const listener = balancer.listeners().find((one) => one.port === port && one.protocols.includes(protocol));
+    if (!listener) return [pathOf(flow, [noListener(balancer, flow)])];
+    const [first, rests] = together(
+      () => world.connect(flow),
+      () =>
+        attempt(() =>
+          mapTogether(listener.pools().filter(only), (pool) => through(world, balancer, pool, flow, options)).flat(),
+        ),
+    );
+    if (rests instanceof Unknown) return [pathOf(flow, [...first, unknown(HOP, rests.gap)])];
+    if (rests.length === 0) return [pathOf(flow, [...first, allowed(HOP, `${balancer.label} answers by itself`)])];
+    return rests.map((rest) => ({ ...rest, from: from.label, hops: [...first, ...rest.hops] }));
+  };
+  return { label: balancer.label, protocol, port, reach };
+}
+
+// From the load balancer on.
+function through(world: World, balancer: Balancer, pool: Pool, flow: Flow, { beyond }: FrontOptions): Path[] {
+  const located = locatedMembers(world, balancer, pool);
+  const members = located.filter(({ isInDisabledZone }) => !isInDisabledZone);
+  const state = walk(['targets', () => readinessHops(world, balancer, pool)]);
+  if (members.length === 0) return [pathOf(flow, [...zoneHops(balancer, pool, located), ...state])];
+
+  const healthy = members.filter((member) => member.state === 'healthy');
+  const used = healthy.length > 0 ? healthy : members;
+  // Only a Classic stops sending when every check fails.
+  const checks = healthy.length === 0 && balancer.type === 'classic' ? checkPaths(world, balancer, pool) : [];
+  const gap = podsGap(world, pool);
+  const trace = (keeps: boolean, crosses: boolean): Path[] => {
+    const nodes = nodesOf(world, balancer).map((node) => ({ ...node, zonal: !crosses }));
+    const seen = keeps ? clientsSeen(world, flow) : [];
+    // A client that does not get this far shows nothing about the targets' rules.
+    if (keeps && seen.length === 0) return [pathOf(flow, state)];
+    const from = keeps ? sited(flow.from.label, relayed(nodes, seen)) : sited(balancer.label, nodes);
+    const hairpin = keeps ? hairpinHops(balancer, pool, flow.from, seen, used) : [];
+    return mapTogether(
+      mergeMembers(world, used, ({ port }) => port),
+      ({ endpoint: to, port }) => {
+        const next = { ...flow, from, to, port };
+        const source = keeps ? "keeping the client's address" : 'from its own addresses';
+        const hop = allowed(HOP, `${balancer.label} forwards ${flow.port} to ${port}, ${source}`);
+        const hops = [
+          hop,
+          ...state,
+          ...hairpin,
+          ...world.connect(next),
+          ...(gap ? [unknown('NetworkPolicy', gap)] : []),
+        ];
+        return (beyond?.(from, to, port) ?? [[]]).map((more) => pathOf(next, [...hops, ...more]));
+      },
+    ).flat();
+  };
+  const hopsOf = (paths: Path[]): Hop[] => paths.flatMap(({ hops }) => hops);
+  const byZones = (keeps: boolean): Path[] => eitherWay(pool.crossesZones, (crosses) => trace(keeps, crosses), hopsOf);
+  return [...eitherWay(pool.keepsClientAddress, byZones, hopsOf), ...checks];
+}
+
+function clientsSeen(world: World, flow: Flow): Place[] {
+  const seen = ifKnown(() => cross(world, flow).seen) ?? [];
+  return uniqBy(seen, (place) => String(place.addresses.ranges));
+}
+
+// The packet bears the client's address, and counts as coming from the load balancer's groups too.
+function relayed(nodes: Place[], clients: Place[]): Place[] {
+  return nodes.flatMap((node) =>
+    clients.map(({ label, addresses, lasting, ephemeral, carries }): Place => {
+      const client = { label, addresses, lasting, ephemeral };
+      return { ...node, ...client, carries: [...node.carries, ...carries], relayed: true };
+    }),
+  );
+}
+
+function hairpinHops(balancer: Balancer, pool: Pool, client: Endpoint, seen: Place[], members: Located[]): Hop[] {
+  const isRange = !client.node && client.addresses.size > 1;
+  const own = members.filter(({ endpoint }) => seen.some((place) => place.addresses.overlaps(endpoint.addresses)));
+  if (isRange || !own[0]) return [];
+  const change: TargetGroupAttribute = {
+    type: 'aws.target-group-attribute',
+    targetGroupArn: pool.id,
+    key: PRESERVATION,
+    value: 'false',
+  };
+  const hop = denied('hairpin', `${showAddresses(own[0].endpoint.addresses)} is both the client and a target`, {
+    code: 'hairpin',
+    resource: pool.id,
+    summary: `${balancer.label} keeps client addresses, and ${client.label} is a target (${own[0].id}) of its ${pool.label}. Each connection that is sent back to the client itself times out.`,
+    evidence: [`${PRESERVATION} is on, so such a packet has the same source and destination.`],
+    propose: () =>
+      pool.canDropClientAddress
+        ? { changes: [change] }
+        : { advice: 'UDP always keeps the client address. Have the targets call the service directly.' },
+  });
+  return [{ ...hop, status: members.length > 1 ? 'partial' : 'denied' }];
+}
+
+function noListener(balancer: Balancer, { protocol, port }: Flow): Hop {
+  const ports = listOf(balancer.listeners().map((one) => `${one.protocols.join('+')}/${one.port}`));
+  return denied(HOP, `no listener on ${protocol}/${port}`, {
+    code: 'service-port-mismatch',
+    resource: balancer.name,
+    summary: `${balancer.label} does not listen on ${protocol}/${port}${ports && `, only on ${ports}`}.`,
+    evidence: [],
+    propose: () => ({
+      advice: 'Dial a port that it listens on, or add the listener where the load balancer is declared.',
+    }),
+  });
+}

@@ -1,0 +1,69 @@
+import type { Proposal } from '../../fix/change.js';
+import type { View } from '../../inventory/view.js';
+import { type Addresses, ANYWHERE, addresses, PUBLIC } from '../../net/addresses.js';
+import { listOf } from '../../text/words.js';
+import { allowed, denied, type Hop, unknown } from '../../trace/path.js';
+import type { EksEndpointAccess } from '../changes/eks-endpoint-access.js';
+import { accessOf } from '../changes/forms/endpoint.js';
+import { needsPublicAddress } from '../trace/leg.js';
+import { blocksFor, isUnplaced, type Place, showPart } from '../trace/place.js';
+import { eksClusterOf } from './eks.js';
+
+const HOP = 'allow-list';
+const MOST_ENTRIES = 40;
+
+/** The only filter of the public endpoint, for a client as the internet sees it. */
+export function allowListHop(view: View, client: Place): Hop {
+  const { name = '', resourcesVpcConfig } = eksClusterOf(view);
+  const { publicAccessCidrs: listed, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
+  const admitted = addresses(listed);
+  if (admitted.covers(PUBLIC)) return allowed(HOP, 'publicAccessCidrs admits everyone');
+  if (isUnplaced(client) || !PUBLIC.covers(client.addresses))
+    return unknown(HOP, needsPublicAddress(client.label, "the API server's public endpoint"));
+  const blocked = client.addresses.subtract(admitted);
+  if (blocked.isEmpty) {
+    const entries = listed.filter((block) => addresses(block).overlaps(client.addresses));
+    return allowed(HOP, `publicAccessCidrs admits ${listOf(entries)}`);
+  }
+  const hop = denied(HOP, `publicAccessCidrs has ${listOf(listed)} only`, {
+    code: 'endpoint-allow-list',
+    resource: name,
+    summary: `The publicAccessCidrs of EKS cluster ${name} do not admit ${showPart(client, blocked)} to its public endpoint on tcp/443.`,
+    evidence: [
+      `The list holds ${listOf(listed, MOST_ENTRIES) || 'nothing'}.`,
+      ...(client.leftBy && !endpointPrivateAccess
+        ? ['Private access is off, so clients in the VPC use the public endpoint too.']
+        : []),
+    ],
+    propose: () => proposeAccess(view, client, blocked),
+  });
+  return { ...hop, status: blocked.equals(client.addresses) ? 'denied' : 'partial' };
+}
+
+function proposeAccess(view: View, client: Place, blocked: Addresses): Proposal {
+  const { name: cluster = '', resourcesVpcConfig } = eksClusterOf(view);
+  const { publicAccessCidrs: keep, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
+  const change = (more: Partial<EksEndpointAccess>): EksEndpointAccess => ({
+    type: 'aws.eks-endpoint-access',
+    cluster,
+    keep,
+    add: [],
+    ...more,
+  });
+  // An instance's own public address changes when it is replaced, and a NAT gateway's stays.
+  if (client.leftBy === 'own' && !endpointPrivateAccess) return { changes: [change({ enablePrivateAccess: true })] };
+  const add = blocksFor(client, blocked);
+  if (!client.lasting.equals(ANYWHERE) && !PUBLIC.covers(addresses(add)))
+    return {
+      advice: 'EKS refuses reserved ranges in publicAccessCidrs. Give only the public addresses as the client.',
+    };
+  if (keep.length + add.length > MOST_ENTRIES)
+    return {
+      advice: `publicAccessCidrs holds at most ${MOST_ENTRIES} entries. Remove or merge some, then add ${listOf(add)}.`,
+    };
+  const advice =
+    client.leftBy && !endpointPrivateAccess
+      ? 'Or turn private access on, so that clients in the VPC need neither the internet nor this list.'
+      : undefined;
+  return { changes: [change({ add })], advice };
+}

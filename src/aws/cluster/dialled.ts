@@ -1,0 +1,25 @@
+import { type Addresses, addresses, familyOf } from '../../net/addresses.js';
+import { ipv4 } from '../../trace/endpoint.js';
+import { type Hop, type Path, unknown } from '../../trace/path.js';
+
+/** The API server's host and port as a client has them. */
+export type Dialled = { host: string; port: number } | undefined;
+
+export const API_PORT = 443;
+
+/** Empty for a name. */
+export function addressOf(dialled: Dialled): Addresses {
+  return dialled && familyOf(dialled.host) > 0 ? ipv4(dialled.host) : addresses();
+}
+
+export function withHops(paths: Path[], ...hops: Hop[]): Path[] {
+  return paths.map((path) => ({ ...path, hops: [...hops, ...path.hops] }));
+}
+
+/** The client dials something else than what is traced. */
+export function strangerHop(host: string, cluster: string): Hop {
+  return unknown('endpoint', {
+    what: `${host} is not an address of the API server of ${cluster}: the client may dial another cluster, a proxy or an old address.`,
+    settle: "Compare it with the cluster's endpoint: kubectl config view --minify -o jsonpath='{..server}'",
+  });
+}

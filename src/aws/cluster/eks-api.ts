@@ -1,0 +1,117 @@
+import type { ApiServer } from '../../facts/cloud.js';
+import { directTarget, type World } from '../../facts/world.js';
+import { together } from '../../inventory/pending.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { clusterOf } from '../../inventory/view.js';
+import { addresses, PUBLIC } from '../../net/addresses.js';
+import { listOf } from '../../text/words.js';
+import type { Endpoint } from '../../trace/endpoint.js';
+import { type Path, pathOf, unknown } from '../../trace/path.js';
+import { accessOf } from '../changes/forms/endpoint.js';
+import { dnsHostnames, dnsSupport } from '../kinds/network.js';
+import { cross } from '../trace/cross.js';
+import { eitherWay, sideBySide } from '../trace/merge.js';
+import { outside, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
+import { homeVpc, rangeOfVpc } from '../trace/vpc.js';
+import { admittedBy } from './admitted.js';
+import { allowListHop } from './allow-list.js';
+import { API_PORT, addressOf, type Dialled, strangerHop, withHops } from './dialled.js';
+import { controlPlaneGroups, eksClusterOf, privateEndpoint } from './eks.js';
+import { nameserversOf, prefetchDns } from './services.js';
+
+export function eksApiServer(world: World, dialled: Dialled): ApiServer {
+  const { name, servers } = clusterOf(world);
+  const {
+    endpointPublicAccess: isPublic,
+    endpointPrivateAccess: isPrivate,
+    publicAccessCidrs,
+  } = accessOf(eksClusterOf(world).resourcesVpcConfig);
+  const privately = (from: Endpoint): Path[] =>
+    directTarget(world, privateEndpoint(world), 'tcp', API_PORT).reach(from);
+  const publicly = (from: Endpoint): Path[] => throughInternet(world, from, dialled);
+
+  const choose = (from: Endpoint): Path[] => {
+    if (!isPublic) return privately(from);
+    const address = addressOf(dialled);
+    // The `kubernetes` Service leads to the control plane's interfaces, whichever endpoints are on.
+    if (!address.isEmpty && !address.overlaps(PUBLIC) && (isPrivate || from.pod)) return privately(from);
+    if (!isPrivate || address.overlaps(PUBLIC) || from.addresses.overlaps(PUBLIC)) return publicly(from);
+    const resolvesPrivately = (): boolean => {
+      if (isInVpc(world, from)) return usesPrivateZone(world);
+      throw outsideResolver(from);
+    };
+    const hopsOf = (paths: Path[]): Path['hops'] => paths.flatMap(({ hops }) => hops);
+    // With a list that admits only some, a private address is all there is to go by.
+    if (!isInVpc(world, from) && !addresses(publicAccessCidrs).covers(PUBLIC))
+      return withHops(privately(from), unknown('endpoint', outsideResolver(from).gap));
+    return eitherWay(resolvesPrivately, (isOn) => (isOn ? privately(from) : publicly(from)), hopsOf);
+  };
+
+  return {
+    label: `the API server of ${name}`,
+    protocol: 'tcp',
+    port: API_PORT,
+    reach(from) {
+      prefetchDns(world);
+      const address = addressOf(dialled);
+      const isOtherName = dialled?.host.endsWith('.amazonaws.com') && !servers.includes(dialled.host);
+      const isOtherAddress = address.overlaps(PUBLIC)
+        ? !isPublic
+        : !address.isEmpty && !from.pod && !(isPrivate && rangeOfVpc(world, homeVpc(world)).covers(address));
+      const isStranger = dialled && (isOtherName || isOtherAddress || dialled.port !== API_PORT);
+      return withHops(choose(from), ...(isStranger ? [strangerHop(`${dialled.host}:${dialled.port}`, name)] : []));
+    },
+    get admitted() {
+      return [
+        `Public endpoint: ${isPublic ? `${listOf(publicAccessCidrs, 40)}, by publicAccessCidrs` : 'off'}`,
+        `Private endpoint: ${isPrivate ? admittedBy(world, controlPlaneGroups(world), API_PORT) : 'off'}`,
+      ];
+    },
+    prerequisites: [],
+  };
+}
+
+function isInVpc(world: World, { node, addresses: own }: Endpoint): boolean {
+  return node !== undefined || rangeOfVpc(world, homeVpc(world)).overlaps(own);
+}
+
+// With both endpoints on, only the VPC's own resolver gives the private addresses.
+function usesPrivateZone(world: World): boolean {
+  const vpcId = homeVpc(world);
+  const [support, hostnames, servers] = together(
+    () => world.inventory.list(dnsSupport, vpcId)[0]?.Value,
+    () => world.inventory.list(dnsHostnames, vpcId)[0]?.Value,
+    () => nameserversOf(world),
+  );
+  if (support === false || hostnames === false) return false;
+  if (servers.own.length === 0 || servers.usesVpc) return true;
+  throw resolverUnknown(`The VPC's nameserver ${listOf(servers.own)}`);
+}
+
+function outsideResolver({ label }: Endpoint): Unknown {
+  return resolverUnknown(`The resolver of ${label}, outside the VPC,`);
+}
+
+function resolverUnknown(resolver: string): Unknown {
+  return new Unknown({
+    what: `${resolver} gives the public endpoint's addresses unless it forwards to the VPC's own, so it is not known which endpoint is dialled.`,
+    settle: "Look the endpoint's name up on the client with `dig +short NAME`, and add: --set endpoint=ADDRESS",
+  });
+}
+
+function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[] {
+  const label = "the API server's public endpoint";
+  const address = addressOf(dialled);
+  const to = sited(label, [outside(label, address.overlaps(PUBLIC) ? address : SOMEWHERE_PUBLIC)]);
+  const flow = { from, to, protocol: 'tcp', port: API_PORT } as const;
+  if (from.addresses.overlaps(PUBLIC) && !isInVpc(world, from))
+    return [
+      pathOf(flow, [
+        allowListHop(world, { ...outside(from.label, from.addresses), addresses: from.addresses.intersect(PUBLIC) }),
+      ]),
+    ];
+  const [hops, seen] = isInVpc(world, from)
+    ? [world.connect(flow), cross(world, flow).seen]
+    : [[], [outside(from.label, from.addresses)]];
+  return [pathOf(flow, [...hops, ...sideBySide(seen.map((client) => [allowListHop(world, client)]))])];
+}

@@ -1,0 +1,62 @@
+import type { Cluster } from '@aws-sdk/client-eks';
+import { uniq } from 'es-toolkit';
+import { Unknown } from '../../inventory/unknown.js';
+import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { addresses } from '../../net/addresses.js';
+import { RangeSet } from '../../net/range-set.js';
+import { shell } from '../../text/shell.js';
+import type { Endpoint } from '../../trace/endpoint.js';
+import { eksClusters } from '../kinds/compute.js';
+import { networkInterfaces } from '../kinds/network.js';
+import { groupsOf } from '../trace/holders.js';
+import { subnetPlace } from '../trace/locate.js';
+import { type Place, sited } from '../trace/place.js';
+import { homeVpc, subnetOf } from '../trace/vpc.js';
+
+export function eksClusterOf(view: View): Cluster {
+  const { name } = clusterOf(view);
+  return view.inventory.get(eksClusters, name, name);
+}
+
+/** Its interfaces are replaced at each upgrade, in any of the cluster's subnets, so calls may come from all of them. */
+export function eksControlPlane(view: View): Endpoint {
+  return sited('the control plane', anywhere(view, 'the control plane'));
+}
+
+/** Where its interfaces are now. */
+export function privateEndpoint(view: View): Endpoint {
+  const label = "the API server's private endpoint";
+  const places = anywhere(view, label).map((place) => ({ ...place, shownAs: RangeSet.empty }));
+  const own = addresses(interfacesOf(view).map((eni) => eni.PrivateIpAddress));
+  const held = places
+    .map((place) => ({ ...place, addresses: place.addresses.intersect(own) }))
+    .filter((place) => !place.addresses.isEmpty);
+  return sited(label, held.length > 0 ? held : places);
+}
+
+export function controlPlaneGroups(view: View): string[] {
+  const { clusterSecurityGroupId, securityGroupIds = [] } = eksClusterOf(view).resourcesVpcConfig ?? {};
+  const attached = interfacesOf(view).flatMap(groupsOf);
+  return uniq(attached.length > 0 ? attached : [clusterSecurityGroupId ?? [], securityGroupIds].flat());
+}
+
+const interfacesOf = derived((view: View) => {
+  const description = `Amazon EKS ${clusterOf(view).name}`;
+  return view.inventory
+    .listing(networkInterfaces, homeVpc(view))
+    .items.filter((eni) => eni.Description === description);
+});
+
+function anywhere(view: View, label: string): Place[] {
+  const vpcId = homeVpc(view);
+  const groups = controlPlaneGroups(view);
+  const { name, resourcesVpcConfig } = eksClusterOf(view);
+  const ids = uniq([...(resourcesVpcConfig?.subnetIds ?? []), ...interfacesOf(view).map((eni) => `${eni.SubnetId}`)]);
+  if (groups.length === 0 || ids.length === 0) {
+    throw new Unknown({
+      what: `EKS shows no subnets or no security groups for the control plane of ${name}.`,
+      settle: `See whether it is still being made: ${shell(eksClusters.command(name))}`,
+    });
+  }
+  return ids.map((id) => subnetPlace(view, label, subnetOf(view, vpcId, id), groups));
+}

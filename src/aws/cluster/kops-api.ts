@@ -1,0 +1,200 @@
+import { sortBy, uniq, uniqBy } from 'es-toolkit';
+import type { ApiServer } from '../../facts/cloud.js';
+import { directTarget, type World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { attempt, Unknown } from '../../inventory/unknown.js';
+import { clusterOf, derived } from '../../inventory/view.js';
+import { addresses } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
+import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
+import { denied, type Hop, type Path } from '../../trace/path.js';
+import { frontEndpoint, locatedMembers, nodesOf } from '../balancers/ends.js';
+import { exposureOf } from '../balancers/exposure.js';
+import { frontOf } from '../balancers/front.js';
+import { healthChecksOf } from '../balancers/health.js';
+import { balancersOf, prefetchBalancer } from '../balancers/list.js';
+import type { Balancer, Listener } from '../balancers/model.js';
+import { tagOf } from '../tags.js';
+import { placesOf } from '../trace/locate.js';
+import { SOMEWHERE_PUBLIC } from '../trace/place.js';
+import { homeVpc } from '../trace/vpc.js';
+import { admittedBy } from './admitted.js';
+import { API_PORT, addressOf, type Dialled, strangerHop, withHops } from './dialled.js';
+import { isControlPlane, machineEndpoint, machinesOf } from './machines.js';
+
+const PLACEHOLDER = '203.0.113.123';
+/** With a certificate of one's own on 443, client certificates work only here. */
+const SECOND_PORT = 8443;
+/** kops-controller, from which a new node gets its credentials. */
+const BOOTSTRAP_PORT = 3988;
+
+export function kopsApiServer(world: World, dialled: Dialled): ApiServer {
+  const { name } = clusterOf(world);
+  const port = dialled?.port ?? API_PORT;
+  const label = `the API server of ${name}`;
+  const reach = (from: Endpoint): Path[] => {
+    const dead = (hop: Hop): Path[] => [{ from: from.label, to: label, protocol: 'tcp', port, hops: [hop] }];
+    if (dialled?.host === PLACEHOLDER) return dead(placeholderHop(name));
+    const { balancer, isStranger } = wayIn(world, dialled, from);
+    const ports = portsFor(balancer, dialled, from, isWorker(world, from));
+    const targets = ports.flatMap((one) =>
+      balancer ? frontOf(world, balancer, one) : masters(world).map((to) => directTarget(world, to, 'tcp', one)),
+    );
+    if (targets.length === 0) return dead(noMastersHop(name));
+    const paths = mapTogether(targets, (target) => target.reach(from)).flat();
+    return isStranger ? withHops(paths, strangerHop(`${dialled?.host}`, name)) : paths;
+  };
+  return {
+    label,
+    protocol: 'tcp',
+    port,
+    reach,
+    get admitted() {
+      const fronts = frontsOf(world);
+      if (fronts.length === 0) return [`The control plane, port ${port}: ${admittedAt(world, masters(world), port)}`];
+      return fronts.flatMap((front) =>
+        clientListeners(front, dialled).map((one) => admittedThrough(world, front, one)),
+      );
+    },
+    get prerequisites() {
+      const { balancer } = wayIn(world, dialled);
+      if (dialled?.host === PLACEHOLDER || (!balancer && masters(world).length === 0))
+        return [{ from: { label: 'any client', addresses: SOMEWHERE_PUBLIC }, to: this }];
+      if (!balancer) return [];
+      const pools = uniqBy(
+        clientListeners(balancer, dialled).flatMap((listener) => listener.pools()),
+        ({ id }) => id,
+      );
+      const checks = mapTogether(pools, (pool) => healthChecksOf(world, balancer, pool));
+      return balancer.internetFacing ? [exposureOf(world, balancer, port), ...checks] : checks;
+    },
+  };
+}
+
+/** The API's load balancers, the one that DNS names first: an upgrade leaves the old one until it is pruned. */
+const frontsOf = derived((world: World): Balancer[] => {
+  const { items, gap } = balancersOf(world);
+  const wanted = `api.${clusterOf(world).name}`;
+  const likely = items.filter(({ name }) => name.startsWith('api-'));
+  for (const balancer of likely) prefetchBalancer(world, balancer);
+  let unread = gap;
+  for (const candidates of [likely, items]) {
+    const tags = mapTogether(candidates, (balancer) => attempt(balancer.tags));
+    const tagged = candidates.flatMap((balancer, at) => {
+      const own = tags[at];
+      if (own instanceof Unknown) unread ??= own.gap;
+      else if (tagOf(own, 'Name') === wanted) return { balancer, revision: tagOf(own, 'kops.k8s.io/revision') ?? '' };
+      return [];
+    });
+    const oldestFirst = sortBy(tagged, [
+      ({ balancer }) => balancer.type !== 'classic',
+      ({ revision }) => revision.padStart(20, '0'),
+    ]);
+    if (tagged.length > 0) return oldestFirst.map(({ balancer }) => balancer).reverse();
+  }
+  if (unread) throw new Unknown(unread);
+  return [];
+});
+
+// With no balancer, the client dials the control plane's own addresses.
+function wayIn(world: World, dialled: Dialled, from?: Endpoint): { balancer?: Balancer; isStranger?: boolean } {
+  const fronts = frontsOf(world);
+  const address = addressOf(dialled);
+  const named = fronts.find(
+    (one) => one.dnsName === dialled?.host || address.overlaps(frontEndpoint(world, one).addresses),
+  );
+  if (named) return { balancer: named };
+  const own = machinesOf(world)
+    .filter(isControlPlane)
+    .flatMap((one) => [one.PrivateIpAddress, one.PublicIpAddress]);
+  if (!address.isEmpty && addresses(own).overlaps(address)) return {};
+
+  const [current] = fronts;
+  const isInternal = dialled ? dialled.host.startsWith('api.internal.') : from && isWorker(world, from);
+  // The internal name leads straight to the control plane, unless the cluster has no DNS and nodes use the balancer.
+  if (isInternal && (from?.pod || !current?.listeners().some(({ port }) => port === BOOTSTRAP_PORT))) return {};
+  const isOther = address.isEmpty
+    ? dialled?.host.endsWith('.amazonaws.com')
+    : !current || areAddressesKnown(world, current);
+  return { balancer: current, isStranger: isOther };
+}
+
+function areAddressesKnown(world: World, balancer: Balancer): boolean {
+  return nodesOf(world, balancer).every(({ shownAs }) => shownAs !== undefined);
+}
+
+function isWorker(world: World, { node }: Endpoint): boolean {
+  return node !== undefined && !masters(world).some((master) => master.addresses.overlaps(addresses(node.address)));
+}
+
+function portsFor(balancer: Balancer | undefined, dialled: Dialled, from: Endpoint, isNode: boolean): number[] {
+  if (dialled) return [dialled.port];
+  if (isNode) return from.pod ? [API_PORT] : [API_PORT, BOOTSTRAP_PORT];
+  return uniq([API_PORT, ...(balancer ? clientListeners(balancer, dialled).map(({ port }) => port) : [])]);
+}
+
+function clientListeners(balancer: Balancer, dialled: Dialled): Listener[] {
+  return balancer.listeners().filter(({ port }) => (dialled ? [dialled.port] : [API_PORT, SECOND_PORT]).includes(port));
+}
+
+const masters = derived((world: World): Endpoint[] =>
+  mergeAlike(
+    machinesOf(world)
+      .filter(isControlPlane)
+      .map((machine) => machineEndpoint(world, machine)),
+    (one) => `${groupsAt(world, [one])}`,
+  ),
+);
+
+function groupsAt(world: World, endpoints: Endpoint[]): string[] {
+  return uniq(
+    endpoints.flatMap((one) => placesOf(world, one, 'destination', [homeVpc(world)])).flatMap(({ groups }) => groups),
+  );
+}
+
+function admittedAt(world: World, endpoints: Endpoint[], port: number): string {
+  return endpoints.length > 0 ? admittedBy(world, groupsAt(world, endpoints), port) : 'nobody, as it has no instance';
+}
+
+function admittedThrough(world: World, balancer: Balancer, { port, pools }: Listener): string {
+  const heading = `${balancer.label} (${balancer.internetFacing ? 'internet-facing' : 'internal'}), port ${port}`;
+  if (balancer.groups.length > 0) return `${heading}: ${admittedBy(world, balancer.groups, port)}`;
+  const pool = pools().find((one) => one.keepsClientAddress());
+  if (!pool) return `${heading}: everyone who can route to it, as it has no group and hides the client's address`;
+  const members = locatedMembers(world, balancer, pool);
+  const admitted = admittedAt(
+    world,
+    members.map(({ endpoint }) => endpoint),
+    members[0]?.port ?? port,
+  );
+  return `${heading}: ${admitted} on the targets, as it keeps the client's address`;
+}
+
+function placeholderHop(name: string): Hop {
+  return unserved(
+    name,
+    `${PLACEHOLDER} is the placeholder that kops puts in DNS: the control plane of ${name} has never published its address. No firewall is at fault.`,
+    'Read the logs of dns-controller and the kubelet on a control plane instance',
+  );
+}
+
+function noMastersHop(name: string): Hop {
+  return unserved(
+    name,
+    `No control plane instance of ${name} is running.`,
+    'See why its Auto Scaling groups launch none',
+  );
+}
+
+function unserved(name: string, summary: string, advice: string): Hop {
+  const propose = (): { advice: string } => ({
+    advice: `${advice}, then run: ${shell('kops', 'validate', 'cluster', '--name', name)}`,
+  });
+  return denied('control plane', 'no API server is there', {
+    code: 'no-ready-endpoints',
+    resource: `api.${name}`,
+    summary,
+    evidence: [],
+    propose,
+  });
+}

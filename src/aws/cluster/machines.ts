@@ -1,0 +1,64 @@
+import type { Instance } from '@aws-sdk/client-ec2';
+import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { type Addresses, addresses } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
+import { UsageError } from '../../text/usage-error.js';
+import { didYouMean } from '../../text/words.js';
+import { type Endpoint, ipv4 } from '../../trace/endpoint.js';
+import { instances } from '../kinds/compute.js';
+import { clusterTag, KOPS_CLUSTER_TAG, tagOf } from '../tags.js';
+import { hasCluster, homeVpc } from '../trace/vpc.js';
+
+/** The running instances that are, or are meant to become, the cluster's nodes. */
+export const machinesOf = derived((view: View): Instance[] =>
+  view.inventory.list(instances, homeVpc(view)).filter((one) => one.State?.Name === 'running' && isNode(view, one)),
+);
+
+export const machineAddresses = derived(
+  (view: View): Addresses => addresses(machinesOf(view).map((machine) => machine.PrivateIpAddress)),
+);
+
+/** For kops, where the control plane runs on instances of the cluster. */
+export function isControlPlane(instance: Instance): boolean {
+  return ['control-plane', 'master', 'apiserver'].some((role) => hasRole(instance, role));
+}
+
+export function machineEndpoint(view: View, instance: Instance): Endpoint {
+  const { InstanceId: id = '', PrivateIpAddress: address = '', PrivateDnsName, Placement } = instance;
+  const endpoint = { label: `instance ${id}`, addresses: ipv4(address) };
+  if (!hasCluster(view) || !isNode(view, instance)) return endpoint;
+  const providerId = `aws:///${Placement?.AvailabilityZone}/${id}`;
+  return { ...endpoint, node: { name: PrivateDnsName || id, address, labels: {}, providerId } };
+}
+
+/** By its id, its Name tag or its private DNS name: in the cluster's VPC, or else anywhere in the region. */
+export function instanceNamed(view: View, name: string): Endpoint {
+  const live = (scope?: string): Instance[] =>
+    view.inventory.list(instances, scope).filter((one) => one.PrivateIpAddress);
+  const matching = (all: Instance[]): Instance[] => all.filter((one) => namesOf(one).includes(name));
+  const near = hasCluster(view) ? matching(live(homeVpc(view))) : [];
+  const [only, ...others] = near.length > 0 ? near : matching(live());
+  if (only && others.length === 0) return machineEndpoint(view, only);
+  throw new UsageError(
+    only
+      ? `Several instances are named ${name}.`
+      : `There is no instance ${name}.${didYouMean(name, live().flatMap(namesOf))}`,
+    `Give its id: ${shell('aws', 'ec2', 'describe-instances', '--query', 'Reservations[].Instances[].[InstanceId,PrivateIpAddress]')}`,
+  );
+}
+
+function namesOf({ InstanceId, PrivateDnsName, Tags }: Instance): string[] {
+  return [InstanceId, PrivateDnsName, tagOf(Tags, 'Name')].flatMap((name) => name || []);
+}
+
+function isNode(view: View, instance: Instance): boolean {
+  const { name } = clusterOf(view);
+  const named = [KOPS_CLUSTER_TAG, 'eks:cluster-name', 'aws:eks:cluster-name', 'eks:eks-cluster-name'];
+  const isTagged =
+    tagOf(instance.Tags, clusterTag(name)) !== undefined || named.some((key) => tagOf(instance.Tags, key) === name);
+  return isTagged && !hasRole(instance, 'bastion');
+}
+
+function hasRole({ Tags }: Instance, role: string): boolean {
+  return tagOf(Tags, `k8s.io/role/${role}`) !== undefined;
+}

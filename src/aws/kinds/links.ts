@@ -1,0 +1,83 @@
+import type * as ec2 from '@aws-sdk/client-ec2';
+import { uniq } from 'es-toolkit';
+import { fields } from '../../inventory/fields.js';
+import { type AwsKind, awsKind, filterBy } from './define.js';
+
+// What joins a VPC to other networks.
+
+/** Read whole, as no one filter finds a VPC on both sides. */
+export const peerings: AwsKind<ec2.VpcPeeringConnection> = awsKind<ec2.VpcPeeringConnection>('peerings', {
+  noun: 'VPC peering connections',
+  call: ['ec2', 'DescribeVpcPeeringConnections'],
+  key: 'VpcPeeringConnections',
+  id: (peering) => `${peering.VpcPeeringConnectionId}`,
+  fields: fields('VpcPeeringConnectionId', {
+    Status: fields('Code'),
+    AccepterVpcInfo: fields('VpcId OwnerId Region CidrBlock CidrBlockSet'),
+    RequesterVpcInfo: fields('VpcId OwnerId Region CidrBlock CidrBlockSet'),
+  }),
+});
+
+/** The configuration of a connection holds its keys, and is not kept. */
+export const vpnConnections: AwsKind<ec2.VpnConnection> = awsKind<ec2.VpnConnection>('vpnConnections', {
+  noun: 'VPN connections',
+  call: ['ec2', 'DescribeVpnConnections'],
+  key: 'VpnConnections',
+  id: (connection) => `${connection.VpnConnectionId}`,
+  fields: fields('VpnConnectionId VpnGatewayId State', { VgwTelemetry: fields('Status') }),
+});
+
+export const transitGateways: AwsKind<ec2.TransitGateway> = awsKind<ec2.TransitGateway>('transitGateways', {
+  noun: 'transit gateways',
+  call: ['ec2', 'DescribeTransitGateways'],
+  key: 'TransitGateways',
+  id: (gateway) => `${gateway.TransitGatewayId}`,
+  fields: fields('TransitGatewayId', { Options: fields('SecurityGroupReferencingSupport') }),
+});
+
+/** By a VPC's id. */
+export const transitVpcAttachments: AwsKind<ec2.TransitGatewayVpcAttachment> = awsKind<ec2.TransitGatewayVpcAttachment>(
+  'transitVpcAttachments',
+  {
+    noun: 'transit gateway VPC attachments',
+    call: ['ec2', 'DescribeTransitGatewayVpcAttachments'],
+    key: 'TransitGatewayVpcAttachments',
+    input: filterBy('vpc-id'),
+    id: (attachment) => `${attachment.TransitGatewayAttachmentId}`,
+    scopesOf: (attachment) => [attachment.VpcId],
+    fields: fields('TransitGatewayAttachmentId TransitGatewayId VpcId State SubnetIds', {
+      Options: fields('SecurityGroupReferencingSupport'),
+    }),
+  },
+);
+
+/** Of every type. Only this listing says which route table an attachment uses. */
+export const transitAttachments: AwsKind<ec2.TransitGatewayAttachment> = awsKind<ec2.TransitGatewayAttachment>(
+  'transitAttachments',
+  {
+    noun: 'transit gateway attachments',
+    call: ['ec2', 'DescribeTransitGatewayAttachments'],
+    key: 'TransitGatewayAttachments',
+    id: (attachment) => `${attachment.TransitGatewayAttachmentId}`,
+    fields: fields('TransitGatewayAttachmentId TransitGatewayId ResourceType ResourceId State Association'),
+  },
+);
+
+/** By the route table's id. */
+export const transitRoutes: AwsKind<ec2.TransitGatewayRoute> = awsKind<ec2.TransitGatewayRoute>('transitRoutes', {
+  noun: 'transit gateway routes',
+  call: ['ec2', 'SearchTransitGatewayRoutes'],
+  key: 'Routes',
+  accepts: (reply) => Array.isArray(reply.Routes) && !('RouteTableId' in reply),
+  subjectKey: 'TransitGatewayRouteTableId',
+  subjects: (inventory) =>
+    uniq(
+      inventory.list(transitAttachments).flatMap(({ Association }) => Association?.TransitGatewayRouteTableId ?? []),
+    ),
+  input: (TransitGatewayRouteTableId) => ({
+    TransitGatewayRouteTableId,
+    Filters: [{ Name: 'state', Values: ['active', 'blackhole'] }],
+  }),
+  id: (route) => `${route.DestinationCidrBlock ?? route.PrefixListId}`,
+  fields: fields('DestinationCidrBlock PrefixListId State TransitGatewayAttachments'),
+});
