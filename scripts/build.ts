@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { build, type Plugin } from 'esbuild';
 import { builtinPlaybooks } from '../src/diagnose/builtin-playbooks.js';
 
@@ -31,6 +31,19 @@ const trimKubernetesClient: Plugin = {
     ),
 };
 
+// The AWS SDK describes each call with computed keys, which esbuild must keep. Spelt out, the unused calls drop away.
+const spellOutSchemaKeys: Plugin = {
+  name: 'spell-out-schema-keys',
+  setup: (bundle) =>
+    bundle.onLoad({ filter: /@aws-sdk.*schemas_0\.js$/ }, async ({ path }) => {
+      const source = await readFile(path, 'utf8');
+      const strings = new Map([...source.matchAll(/^const (_\w+) = (".*");$/gm)].map(([, name, text]) => [name, text]));
+      return {
+        contents: source.replace(/\[(_\w+)\]:/g, (key, name) => (strings.has(name) ? `${strings.get(name)}:` : key)),
+      };
+    }),
+};
+
 await rm('dist', { recursive: true, force: true });
 await build({
   entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
@@ -47,6 +60,6 @@ await build({
   legalComments: 'linked',
   define: { 'process.env.NODE_ENV': '"production"' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  plugins: [embedPlaybooks, dropDevtools, trimKubernetesClient],
+  plugins: [embedPlaybooks, dropDevtools, trimKubernetesClient, spellOutSchemaKeys],
   logLevel: 'warning',
 });
