@@ -80,7 +80,11 @@ function oneEach<T extends { Tags?: Tags }>(resources: T[]): T[] {
 function bySecurityGroups(inventory: Inventory, { region: location = '' }: Settings): Cluster[] {
   return inventory.listing(securityGroups).items.flatMap(({ GroupName, Tags, OwnerId: account = '', VpcId }) => {
     const name = tagOf(Tags, 'aws:eks:cluster-name');
-    if (name) return inVpc({ cloud: 'aws', flavour: 'eks', name, account, location, servers: [] }, VpcId);
+    if (name)
+      return (
+        eksIn(inventory, name).clusters[0] ??
+        inVpc({ cloud: 'aws', flavour: 'eks', name, account, location, servers: [] }, VpcId)
+      );
     return GroupName === `masters.${tagOf(Tags, KOPS_CLUSTER_TAG)}` ? inVpc(kops(Tags, account, location), VpcId) : [];
   });
 }
