@@ -1,5 +1,7 @@
 import type { Fact } from '../../facts/fact.js';
+import { dnsFacts } from './dns.js';
 import { endpointFacts } from './endpoints.js';
 import { serviceFacts } from './services.js';
+import { webhookFacts } from './webhooks.js';
 
-export const facts: Fact[] = [...endpointFacts, ...serviceFacts];
+export const facts: Fact[] = [...endpointFacts, ...serviceFacts, ...dnsFacts, ...webhookFacts];

@@ -4,12 +4,11 @@ import type { Proposal } from '../../fix/change.js';
 import { toCidrs } from '../../net/addresses.js';
 import type { Endpoint, Flow, PodIdentity } from '../../trace/endpoint.js';
 import { additionalPolicy } from '../changes/network-policy.js';
+import { DNS_NAMESPACE, DNS_PORT } from '../dns/resolvers.js';
 import type { NetworkPolicy } from '../kinds/policies.js';
 import { type Labels, lastingLabels } from '../selectors.js';
 import { type Direction, NAMESPACE_LABEL } from './policies.js';
 import { farEnd, isMatchedByAddress } from './rules.js';
-
-const DNS_PORT = 53;
 
 /** One more policy for the flow. It selects only pods that `isolator` has closed already, so it closes nothing. */
 export function proposePolicy(
@@ -21,7 +20,7 @@ export function proposePolicy(
 ): Proposal {
   const far = farEnd(flow, direction);
   const isClusterDns =
-    flow.to.pod?.namespace === 'kube-system' && /^(kube-dns|node-local-dns)$/.test(`${flow.to.pod.labels['k8s-app']}`);
+    flow.to.pod?.namespace === DNS_NAMESPACE && /^(kube-dns|node-local-dns)$/.test(`${flow.to.pod.labels['k8s-app']}`);
   const isDns =
     flow.port === DNS_PORT ||
     (isClusterDns && flow.to.pod?.ports.some((own) => own.port === flow.port && own.protocol === 'udp'));

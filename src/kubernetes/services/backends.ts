@@ -8,6 +8,7 @@ import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
 import { mergeByClass } from '../classes.js';
 import { podEndpoint, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
+import { customResourceDefinitions } from '../kinds/extensions.js';
 import { networkPolicies } from '../kinds/policies.js';
 import { endpointSlices, services } from '../kinds/traffic.js';
 import { nodes, pods } from '../kinds/workloads.js';
@@ -19,12 +20,17 @@ export interface Backend {
   port: number;
 }
 
-/** By `NAMESPACE/NAME`. It starts the reads that following the Service will need. */
-export function findService({ inventory }: View, key: string): V1Service | undefined {
+/** By `NAMESPACE/NAME`. */
+export function findService(view: View, key: string): V1Service | undefined {
   const [namespace] = key.split('/');
-  for (const kind of [endpointSlices, pods]) inventory.prefetch(kind, namespace);
-  for (const kind of [nodes, networkPolicies]) inventory.prefetch(kind);
-  return inventory.find(services, namespace, key);
+  prefetchServices(view, namespace);
+  return view.inventory.find(services, namespace, key);
+}
+
+/** Starts the reads that following a Service of this namespace will need. */
+export function prefetchServices({ inventory }: View, namespace: string | undefined): void {
+  for (const kind of [services, endpointSlices, pods]) inventory.prefetch(kind, namespace);
+  for (const kind of [nodes, networkPolicies, customResourceDefinitions]) inventory.prefetch(kind);
 }
 
 export function portOf(service: V1Service, protocol: Protocol, port: number): V1ServicePort | undefined {

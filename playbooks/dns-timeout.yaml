@@ -1,0 +1,161 @@
+id: dns-timeout
+title: DNS lookups from pods time out
+keywords:
+  [
+    DNS,
+    CoreDNS,
+    kube-dns,
+    NodeLocal DNSCache,
+    Cloud DNS,
+    resolve,
+    name resolution,
+    lookup,
+    nslookup,
+    dig,
+    "53",
+    EAI_AGAIN,
+  ]
+
+errors:
+  # Go, and CoreDNS about its upstream. Only these give addresses.
+  - pattern: "(?:read|write) (?:udp|tcp) (?<source>[\\d.]+):\\d+ ?-> ?(?<nameserver>[\\d.]+):53: (?:i/o timeout|\\w+: (?:connection refused|no route to host|operation not permitted))"
+    priority: 3
+  - pattern: "lookup \\S+ on \\S+:53: (?:(?:dial|read|write) (?:udp|tcp)|server misbehaving)|dial (?:udp|tcp) \\S+:53: (?:i/o timeout|connect)"
+    priority: 3
+  - pattern: "lookup [\\w.-]+: (?:i/o timeout|Try again)"
+    priority: 1
+  # glibc, musl, Python, curl, Node, dig and nslookup.
+  - pattern: Temporary failure (?:in name resolution|resolving)|\[Errno -3\]|Resolving timed out after
+    priority: 1
+  - pattern: EAI_AGAIN|query[A-Za-z]+ (?:ETIMEOUT|ECONNREFUSED|ESERVFAIL)
+    priority: 1
+  - pattern: "no servers could be reached|communications error to \\S+#53"
+    priority: 1
+  # These are printed both for no answer and for an answer of "no such name".
+  - "Could(?: not|n't) resolve host|UnknownHostException|bad address '|Unable to resolve (?:host|address)"
+  - pattern: "lookup \\S+(?: on \\S+)?: no such host|Name or service not known|getaddrinfo ENOTFOUND|NXDOMAIN"
+    priority: -1
+
+inputs:
+  client:
+    about: The pod whose lookups fail, or a node or range for the pods there. Without it, all pods are checked.
+    ask: Which pod's lookups fail?
+    type: source
+    optional: true
+    choices: clientChoices
+    if: "!has(input.source)"
+  source:
+    about: The address that a failed query came from, as in Go's error. It stands for the client if a pod still has it.
+    type: source
+    optional: true
+  nameserver:
+    about: The address that this query went to.
+    type: source
+    optional: true
+
+let:
+  dns: >-
+    resolution(has(input.client) ? input.client : '', has(input.source) ? input.source : '', has(input.nameserver) ? input.nameserver : '')
+  # A nameserver said that there is no such name, so the query and its answer got through.
+  answered: >-
+    error.matches('no such host|Name or service not known|ENOTFOUND|NXDOMAIN')
+    && !error.matches('timeout|timed out|Temporary failure|EAI_AGAIN')
+  inPod: "has(dns.pod) ? '-n ' + quote(dns.pod.split('/')[0]) + ' ' + quote(dns.pod.split('/')[1]) : '-n NAMESPACE POD'"
+
+hypotheses:
+  - title: The DNS Service is gone
+    if: "!answered && dns.usesClusterDns"
+    when: has(dns.fault) && dns.fault.code == 'service-missing'
+    cause: service-missing
+    resource: "{{ dns.fault.resource }}"
+    explain: Service kube-system/kube-dns, the nameserver of {{ dns.clients }}, does not exist.
+    fix:
+      {
+        advice: "Reinstall the cluster's DNS add-on. The Service must get the address that the kubelet's clusterDNS names.",
+      }
+    ruledOut: Service kube-system/kube-dns exists.
+    manual:
+      - kubectl -n kube-system get service kube-dns
+
+  - title: No DNS pod is ready
+    if: "!answered && dns.usesClusterDns"
+    when: has(dns.fault) && dns.fault.code == 'no-ready-endpoints'
+    cause: no-ready-endpoints
+    resource: "{{ dns.fault.resource }}"
+    explain: "Nothing answers the lookups of {{ dns.clients }}. {{ dns.fault.summary }}"
+    evidence: dns.fault.evidence
+    fix: { advice: "{{ dns.fault.advice }}", owner: dns.fault.owner }
+    ruledOut: Service kube-system/kube-dns does not lack ready pods.
+    manual:
+      - kubectl -n kube-system get pods -l k8s-app=kube-dns -o wide
+
+  - title: The cache on the node is down
+    if: "!answered && dns.cached"
+    when: size(dns.deadCaches) > 0
+    cause: no-ready-endpoints
+    resource: kube-system/node-local-dns
+    explain: "The lookups of {{ dns.clients }} go to NodeLocal DNSCache, which is not ready: {{ sentence(dns.deadCaches) }}."
+    fix: { advice: "See why: kubectl -n kube-system describe pods -l k8s-app=node-local-dns" }
+    ruledOut: NodeLocal DNSCache is ready.
+    manual:
+      - kubectl -n kube-system get pods -l k8s-app=node-local-dns -o wide
+
+  - title: The pods cannot reach their nameserver
+    if: "!answered"
+    each: { query: dns.queries }
+    trace: { from: query.from, to: query.to }
+    ruledOut: Port 53 is open over UDP and TCP from {{ dns.clients }} to the nameserver that their dnsPolicy gives.
+    manual:
+      - kubectl -n NAMESPACE exec POD -- cat /etc/resolv.conf
+      - kubectl -n NAMESPACE get networkpolicies -o yaml
+      - kubectl -n kube-system get networkpolicies -o yaml
+      - aws ec2 describe-security-groups --group-ids NODE_GROUP
+      - gcloud compute firewall-rules list --filter 'direction=EGRESS' --sort-by priority
+
+  - title: The cache cannot reach cluster DNS
+    if: "!answered && dns.cached && dns.usesClusterDns"
+    each: { miss: dns.misses }
+    trace: { from: miss.from, to: miss.to }
+    ruledOut: The cache reaches the DNS pods over TCP, which it uses for every name in the cluster.
+    manual:
+      - kubectl -n kube-system logs -l k8s-app=node-local-dns --tail=20
+
+  - title: Cluster DNS cannot reach its upstream
+    if: "!answered && (dns.cached || dns.usesClusterDns)"
+    each: { forward: dns.forwards }
+    trace: { from: forward.from, to: forward.to }
+    ruledOut: The path to the nodes' resolver, which answers for names outside the cluster, is open.
+    manual:
+      - kubectl -n kube-system logs -l k8s-app=kube-dns --tail=20
+      - kubectl -n kube-system get networkpolicies -o yaml
+
+notes:
+  - if: answered
+    text: A nameserver answered that there is no such name, so the network carried the query. Look at the name itself.
+  - if: error.contains('plugin/errors')
+    text: This is CoreDNS's own log. The leg that fails is from the DNS pod to its upstream, not from a client to the DNS pod.
+  - if: error.contains('server misbehaving')
+    text: '"server misbehaving" is SERVFAIL: the nameserver was reached, and its own upstream failed.'
+
+notCovered:
+  - Upstreams and stub domains that the Corefile or the kube-dns ConfigMap adds, and a kubelet with a clusterDNS of its own.
+
+otherwise:
+  - if: answered || error.matches('resolve host|UnknownHost|bad address')
+    suspect: The name is wrong, or belongs to a Service in another namespace, which needs NAME.NAMESPACE
+    check: kubectl get services -A
+  - if: answered || has(dns.pod) && !dns.usesClusterDns
+    suspect: The pod does not use cluster DNS. With dnsPolicy Default, or with hostNetwork and ClusterFirst, it cannot resolve Services
+    check: kubectl exec {{ inPod }} -- cat /etc/resolv.conf
+  - if: "!answered"
+    suspect: The DNS pods are overloaded, or cannot reach an upstream of their own
+    check: kubectl -n kube-system logs -l k8s-app=kube-dns --all-containers --tail=50
+  - if: "!answered && cluster.cloud == 'aws'"
+    suspect: A node sends the VPC resolver more than its limit of 1,024 packets a second (run this on a DNS pod's node)
+    check: ethtool -S INTERFACE | grep linklocal_allowance_exceeded
+  - if: "!answered"
+    suspect: The node's connection tracking is full or loses UDP races, which shows as lookups of exactly 5 seconds (run this on the node)
+    check: conntrack -S
+  - if: "!answered"
+    suspect: kube-proxy or the network plugin is down on the node, so the ClusterIP leads nowhere
+    check: kubectl -n kube-system get daemonsets

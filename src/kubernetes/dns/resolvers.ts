@@ -1,0 +1,46 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import type { World } from '../../facts/world.js';
+import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { pods } from '../kinds/workloads.js';
+import { findService } from '../services/backends.js';
+
+export const DNS_NAMESPACE = 'kube-system';
+export const DNS_SERVICE = 'kube-system/kube-dns';
+export const DNS_PORT = 53;
+
+/** Stands for the kube-dns Service where a nameserver's address is expected. */
+export const CLUSTER_DNS = 'cluster';
+
+/** Where NodeLocal DNSCache listens, besides the ClusterIP of kube-dns. */
+export const CACHE_ADDRESS = '169.254.20.10';
+
+/** The nameservers in the pod's resolv.conf, by its `dnsPolicy`. */
+export function nameserversOf(world: World, { spec }: V1Pod): string[] {
+  const policy = spec?.dnsPolicy ?? 'ClusterFirst';
+  if (policy === 'None') return spec?.dnsConfig?.nameservers ?? [];
+  const { node, cluster } = kubeletResolvers(world);
+  return policy === 'Default' || (policy === 'ClusterFirst' && spec?.hostNetwork) ? node : cluster;
+}
+
+const kubeletResolvers = derived((world: World): { node: string[]; cluster: string[] } => {
+  const { nodeResolver, podResolver } = world.cloud.nameservice(world);
+  // kops points the kubelet at the cache itself; elsewhere the cache takes over the Service's address.
+  const isPointedAtCache = clusterOf(world).flavour === 'kops' && cachePods(world).length > 0;
+  return { node: [nodeResolver], cluster: [podResolver ?? (isPointedAtCache ? CACHE_ADDRESS : CLUSTER_DNS)] };
+});
+
+/** Whether the nameserver is the kube-dns Service, by either of its names. */
+export function isClusterDns(view: View, nameserver: string): boolean {
+  if (nameserver === CLUSTER_DNS) return true;
+  return !isLinkLocal(nameserver) && findService(view, DNS_SERVICE)?.spec?.clusterIP === nameserver;
+}
+
+export function isLinkLocal(address: string): boolean {
+  return address.startsWith('169.254.');
+}
+
+export const cachePods = derived((view: View): V1Pod[] => systemPods(view, 'node-local-dns'));
+
+export function systemPods({ inventory }: View, app: string): V1Pod[] {
+  return inventory.list(pods, DNS_NAMESPACE).filter(({ metadata }) => metadata?.labels?.['k8s-app'] === app);
+}
