@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { findClusters } from '../../../src/gcp/clusters.js';
+import { instances } from '../../../src/gcp/kinds/compute.js';
+import { kinds } from '../../../src/gcp/kinds/index.js';
+import { routers, routes } from '../../../src/gcp/kinds/network.js';
+import { Inventory } from '../../../src/inventory/inventory.js';
+import { liveSource } from '../../../src/inventory/live-source.js';
+import { settle } from '../../../src/inventory/pending.js';
+import { recognise } from '../../../src/inventory/snapshot/recognise.js';
+import { snapshotSource } from '../../../src/inventory/snapshot/source.js';
+import { gkeSample } from '../../../src/sample/gke.js';
+
+const sample = gkeSample();
+const ZONE = 'projects/atlas-live/zones/us-east4-b';
+const vms = sample.instances.map((vm) => ({ kind: 'compute#instance', ...vm }));
+const stored = (...replies: unknown[]) => new Inventory(snapshotSource(recognise(replies, kinds)));
+
+describe('stored replies', () => {
+  test.each([
+    ['a list', { kind: 'compute#instanceList', selfLink: `${ZONE}/instances`, items: vms }],
+    ["gcloud's array", vms],
+  ])('%s answers for its own zone only', (_name, reply) => {
+    expect(stored(reply).list(instances, ZONE)).toHaveLength(3);
+    expect(stored(reply).listing(instances, 'projects/atlas-live/zones/us-east4-c').gap).toBeDefined();
+  });
+
+  test('an empty list means none, unless there is more to come', () => {
+    const list = { kind: 'compute#routerAggregatedList', selfLink: 'projects/p/aggregated/routers' };
+    const read = (rest: object) => stored({ ...list, ...rest }).listing(routers, 'projects/p/regions/r');
+    expect(read({ nextPageToken: '' })).toEqual({ items: [] });
+    expect(read({ nextPageToken: 'more' }).gap).toBeDefined();
+    expect(read({ unreachables: ['regions/r'] }).gap).toBeDefined();
+  });
+
+  test('a cluster is found in a list, an array or alone', () => {
+    for (const reply of [{ clusters: [sample.cluster] }, [sample.cluster], sample.cluster])
+      expect(findClusters(stored(reply), {}).clusters).toMatchObject([{ name: 'atlas', account: 'atlas-live' }]);
+    expect(findClusters(stored({ clusters: ['an-eks-cluster'] }), {}).clusters).toEqual([]);
+    expect(findClusters(stored({ clusters: [sample.cluster], missingZones: ['z'] }), {}).gaps).toHaveLength(1);
+  });
+
+  test('no credentials are kept', () => {
+    const metadata = { items: [{ key: 'kube-env', value: 'SECRET' }] };
+    const cluster = { ...sample.cluster, masterAuth: { password: 'SECRET' }, nodePools: [{ config: { metadata } }] };
+    const template = { kind: 'compute#instanceTemplate', ...sample.templates[0], properties: { metadata } };
+    const pages = recognise([cluster, template, { ...vms[0], metadata }], kinds);
+    expect(pages).toHaveLength(3);
+    expect(JSON.stringify(pages.map(({ items }) => items))).not.toContain('SECRET');
+  });
+});
+
+describe('live reads', () => {
+  const live = (...replies: object[]) => {
+    const calls: unknown[][] = [];
+    const api = { project: 'atlas-live', call: async (...call: unknown[]) => replies[calls.push(call) - 1] };
+    return { calls, inventory: new Inventory(liveSource({ connect: async () => api })) };
+  };
+
+  test('pages are merged, and a place that was not reached is a gap', async () => {
+    const { calls, inventory } = live(
+      { items: { 'zones/a': { instances: vms.slice(0, 1) }, 'zones/b': { warning: {} } }, nextPageToken: 'next' },
+      { items: { 'zones/a': { instances: vms.slice(1) } }, unreachables: ['zones/c'], nextPageToken: '' },
+    );
+    const { items, gap } = await settle(() => inventory.listing(instances));
+    expect([items.length, gap?.what]).toEqual([3, expect.stringContaining('zones/c')]);
+    const query = { returnPartialSuccess: 'true', pageToken: 'next' };
+    expect(calls[1]).toEqual(['compute', 'projects/atlas-live/aggregated/instances', { query }]);
+  });
+
+  test('routes are asked for by network', async () => {
+    const { calls, inventory } = live({});
+    await settle(() => inventory.list(routes, sample.plan.networkPath));
+    const query = { filter: `network="${sample.network.selfLink}"` };
+    expect(calls).toEqual([['compute', 'projects/atlas-live/global/routes', { query }]]);
+  });
+});
