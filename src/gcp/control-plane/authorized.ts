@@ -4,6 +4,7 @@ import type { View } from '../../inventory/view.js';
 import { type Addresses, addresses, PRIVATE, showAddresses, toCidrs } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import { allowed, denied, type Hop } from '../../trace/path.js';
+import type { AuthorizedNetworksChange } from '../changes/types.js';
 import { accessOf, gkeOf } from '../clusters.js';
 import { clusterPath, type GkeCluster, subnetworkOf } from '../kinds/clusters.js';
 import { podRanges, rangesOf, subnetAt } from '../ranges.js';
@@ -83,6 +84,6 @@ function proposeEntries(gke: GkeCluster, client: Addresses): Proposal {
     return {
       advice: `The list may hold ${most} ranges, and has ${keep.length}. Merge or remove some, then add ${listOf(add)}.`,
     };
-  const change = { type: 'gcp.authorized-networks', cluster: clusterPath(gke), add, keep };
+  const change: AuthorizedNetworksChange = { type: 'gcp.authorized-networks', cluster: clusterPath(gke), add, keep };
   return { changes: [change] };
 }

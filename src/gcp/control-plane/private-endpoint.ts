@@ -3,6 +3,7 @@ import type { View } from '../../inventory/view.js';
 import { addresses, PRIVATE } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { allowed, denied, type Hop, unknown, walk } from '../../trace/path.js';
+import type { GlobalAccessChange } from '../changes/types.js';
 import { accessOf, gkeOf } from '../clusters.js';
 import { clusterPath, type GkeCluster, networkOf, subnetworkOf } from '../kinds/clusters.js';
 import { nameOf, pathOf, placeOf, projectOf, regionOf } from '../links.js';
@@ -122,7 +123,7 @@ function regionHops(gke: GkeCluster, from: Party, region?: string): Hop[] {
     const settle = `If it is elsewhere: ${clusterCommand(gke, 'update', '--enable-master-global-access')}`;
     return [unknown('region', { what: `${rule}, and the region of ${from.label} is not known.`, settle })];
   }
-  const change = { type: 'gcp.global-access', cluster: clusterPath(gke) };
+  const change: GlobalAccessChange = { type: 'gcp.global-access', cluster: clusterPath(gke) };
   const hop = denied('region', `only clients in ${home} are answered`, {
     code: 'route',
     resource: `${gke.name}/global-access`,

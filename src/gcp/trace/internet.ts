@@ -5,6 +5,7 @@ import { type Addresses, addresses, showAddresses } from '../../net/addresses.js
 import { shell } from '../../text/shell.js';
 import { countOf } from '../../text/words.js';
 import { allowed, denied, type Hop } from '../../trace/path.js';
+import type { CloudNatChange, PrivateGoogleAccessChange } from '../changes/types.js';
 import { instances } from '../kinds/compute.js';
 import { type Nat, type Router, type RouterStatus, routerStatus, routers } from '../kinds/network.js';
 import { nameOf, pathOf, projectOf } from '../links.js';
@@ -42,7 +43,7 @@ export function internetHop(view: View, from: Placed, destinations: Addresses): 
   if (from.role === 'alias')
     evidence.push("The pod's address is not masqueraded, so a gateway must serve the pod range.");
   if (isToGoogle) {
-    const change = { type: 'gcp.private-google-access', subnetwork: machine.subnetwork };
+    const change: PrivateGoogleAccessChange = { type: 'gcp.private-google-access', subnetwork: machine.subnetwork };
     return denied(NAT, 'Private Google Access is off', {
       code: 'nat',
       resource: `${subnet}/private-google-access`,
@@ -157,30 +158,18 @@ function proposeGateway(view: View, machine: Machine, gateways: Gateway[]): Prop
   const { network, region, subnetwork } = machine;
   const fit = gateways.filter(({ nat }) => !whyUnfit(nat));
   const forAll = fit.find(({ nat }) => nat.sourceSubnetworkIpRangesToNat?.startsWith('ALL_SUBNETWORKS'));
-  if (forAll) {
-    const place = [`--router=${forAll.router.name}`, `--region=${region}`, `--project=${projectOf(network)}`];
-    const update = shell(
-      'gcloud',
-      'compute',
-      'routers',
-      'nats',
-      'update',
-      forAll.nat.name,
-      ...place,
-      '--nat-all-subnet-ip-ranges',
-    );
-    return {
-      advice: `Masquerade this traffic, or let the gateway serve the secondary ranges of every subnet: ${update}`,
-    };
-  }
-  const existing = fit.find(({ nat }) => nat.subnetworks?.some(({ name }) => pathOf(name) === subnetwork)) ?? fit[0];
+  const existing =
+    forAll ?? fit.find(({ nat }) => nat.subnetworks?.some(({ name }) => pathOf(name) === subnetwork)) ?? fit[0];
   const router = existing?.router ?? routersOf(view, machine).find(({ bgpPeers }) => !bgpPeers?.length);
-  const change = {
+  const change: CloudNatChange = {
     type: 'gcp.cloud-nat',
-    ...{ network, region, subnetwork },
+    network,
+    region,
+    subnetwork,
     router: router?.name ?? `netdoctor-${nameOf(network).slice(0, 46)}-router`,
     name: existing?.nat.name ?? `netdoctor-${nameOf(subnetwork).slice(0, 49)}-nat`,
     createsRouter: !router,
+    ...(forAll && { allSubnets: true }),
   };
   return { changes: [change] };
 }

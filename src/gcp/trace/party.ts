@@ -83,7 +83,10 @@ export function instanceEndpoint(view: View, name: string): Endpoint {
 /** The VMs of the cluster's project and of its network's; with no cluster, those of the project in use. */
 export const allInstances = derived((view: View): Listing<Instance> => {
   const { cluster } = view;
-  const projects = cluster instanceof Unknown ? [] : uniq([cluster.account, projectOf(cluster.network)]);
+  const projects =
+    cluster instanceof Unknown
+      ? [view.settings.project ?? []].flat()
+      : uniq([cluster.account, projectOf(cluster.network)]);
   const scopes = projects.length > 0 ? projects.map((project) => `projects/${project}`) : [undefined];
   const listings = mapTogether(scopes, (scope) => view.inventory.listing(instances, scope));
   return { items: listings.flatMap(({ items }) => items), gap: listings[0]?.gap };

@@ -1,13 +1,14 @@
-import { createHash } from 'node:crypto';
 import type { Proposal } from '../../fix/change.js';
 import type { View } from '../../inventory/view.js';
 import { type Addresses, PUBLIC, showAddresses, toCidrs } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { allowed, denied, type Hop, unknown } from '../../trace/path.js';
+import type { RouteChange } from '../changes/types.js';
 import { networks } from '../kinds/network.js';
 import { nameOf } from '../links.js';
 import { CONNECTIVITY_TEST } from './firewall/policy-rules.js';
 import { nodeTagOf, type Vantage } from './machine.js';
+import { nameFor } from './naming.js';
 import { checkTableIsWhole, type Entry, peeringsOf, routeMisses, type Way } from './route-table.js';
 
 export const ROUTE = 'route';
@@ -84,9 +85,9 @@ function noRouteHop(view: View, vantage: Vantage, { route, destinations }: Way, 
 function internetRoutes(vantage: Vantage, destinations: Addresses): Proposal {
   const { network } = vantage;
   const tag = nodeTagOf(vantage);
-  const changes = toCidrs(destinations).map((destination) => {
-    const digest = createHash('sha256').update(`${network} ${destination} ${tag}`).digest('hex').slice(0, 8);
-    return { type: 'gcp.route', network, name: `netdoctor-route-${digest}`, destination, ...(tag && { tags: [tag] }) };
+  const changes = toCidrs(destinations).map((destination): RouteChange => {
+    const content = { network, destination, ...(tag && { tags: [tag] }) };
+    return { type: 'gcp.route', name: nameFor('route', content), ...content };
   });
   return { changes, advice: 'If these machines should reach the whole internet, restore the default route instead.' };
 }

@@ -79,7 +79,7 @@ describe('routes', () => {
     expect(outcomeOf(await trace(replies, OUTSIDE, 'instance/inner', 22))).toBe('no-public-address:inner');
     expect(outcomeOf(await trace(replies, OUTSIDE, '203.0.113.9', 22))).toBe(OPEN);
     expect(outcomeOf(await trace(replies, OUTSIDE, '203.0.113.9', 23))).toBe('firewall-ingress:core/implied-deny');
-    await expect(trace(replies, OUTSIDE, 'instance/outre', 22)).rejects.toThrow('Did you mean outer?');
+    await expect(trace(sample, OUTSIDE, 'instance/outre', 22)).rejects.toThrow('Did you mean outer?');
   });
 
   test('a stopped VM and an address that nothing has are not all-clear', async () => {

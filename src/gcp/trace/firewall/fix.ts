@@ -1,22 +1,21 @@
-import { createHash } from 'node:crypto';
 import { uniq } from 'es-toolkit';
 import type { Proposal } from '../../../fix/change.js';
 import type { View } from '../../../inventory/view.js';
 import { addresses, toCidrs } from '../../../net/addresses.js';
 import { portRange } from '../../../net/ports.js';
+import type { FirewallRuleChange } from '../../changes/types.js';
 import { gkeOf } from '../../clusters.js';
 import { attachmentOf, controlPlaneRange, nodeSideAddress } from '../../control-plane/range.js';
 import type { Policy } from '../../kinds/firewalls.js';
 import { FRONT_END_RANGES, nodeRanges, podRanges } from '../../ranges.js';
 import { nodeTagOf } from '../machine.js';
+import { nameFor } from '../naming.js';
 import { isOwnNode } from '../nodes.js';
 import type { Block } from './hop.js';
 import { policyName } from './policy-rules.js';
 
-interface Opening {
-  ranges: string[];
-  allowed: { protocol: string; ports?: string[] }[];
-}
+type Opening = Pick<FirewallRuleChange, 'ranges' | 'allowed'>;
+type Aim = Pick<FirewallRuleChange, 'targetTags' | 'targetServiceAccounts' | 'destinationRanges'>;
 
 const DEFAULT_PRIORITY = 1000;
 const CLUSTER_PROTOCOLS = ['tcp', 'udp', 'icmp', 'sctp', 'esp', 'ah'];
@@ -44,9 +43,8 @@ export function proposeRule(view: View, block: Block): Proposal {
     ...(direction === 'INGRESS' ? ingressOpening(view, block) : egressOpening(view, block)),
     ...target,
   };
-  const digest = createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 8);
-  const name = `netdoctor-${direction.toLowerCase()}-${content.allowed[0]?.ports ? `${protocol}-${port}` : 'cluster'}-${digest}`;
-  const change = { type: 'gcp.firewall-rule', name, ...content };
+  const purpose = `${direction.toLowerCase()}-${content.allowed[0]?.ports ? `${protocol}-${port}` : 'cluster'}`;
+  const change: FirewallRuleChange = { type: 'gcp.firewall-rule', name: nameFor(purpose, content), ...content };
   return { changes: [change] };
 }
 
@@ -98,12 +96,12 @@ function onePort({ protocol, port }: Block): Opening['allowed'] {
   return [{ protocol, ports: [`${port}`] }];
 }
 
-function targetOf({ machine, direction, to }: Block): object | undefined {
+function targetOf({ machine, direction, to }: Block): Aim | undefined {
   const nodeTag = nodeTagOf(machine);
   const account = machine.accounts.find((email) => email.includes('@'));
   const tag = nodeTag ?? machine.tags[0];
-  const aim = tag ? { targetTags: [tag] } : account && { targetServiceAccounts: [account] };
-  if (direction === 'EGRESS') return aim || undefined;
+  const aim = tag ? { targetTags: [tag] } : account ? { targetServiceAccounts: [account] } : undefined;
+  if (direction === 'EGRESS') return aim;
   // Any other tag or account may be shared with VMs that were not asked about.
   const isExact = nodeTag && to.role !== 'balancer';
   return { ...aim, ...(!isExact && { destinationRanges: toCidrs(to.addresses) }) };

@@ -56,7 +56,10 @@ function parse(policy: Policy, rule: PolicyRule, direction: Direction, protocol:
   return peersOf(match, side).map(({ peers, hidden }) => {
     const within = peers.intersect(addressesIn(context));
     return {
-      ...{ name, priority, policy, disabled },
+      name,
+      priority,
+      policy,
+      disabled,
       action: ACTIONS[rule.action] ?? inspected,
       match: isIngress ? { ports, sources: within, destinations: own } : { ports, sources: own, destinations: within },
       doubt: hidden
