@@ -6,6 +6,7 @@ import { controlPlane } from './control-plane/callers.js';
 import { prefetch } from './prefetch.js';
 import { METADATA_SERVER } from './ranges.js';
 import { cross } from './trace/cross.js';
+import { prefetchMasquerading } from './trace/masquerade.js';
 import { workers } from './trace/nodes.js';
 import { classOf, instanceEndpoint } from './trace/party.js';
 
@@ -33,6 +34,7 @@ function enforcement(view: View): Enforcement {
 function nameservice(view: View): Nameservice {
   const { networkConfig, addonsConfig, autopilot } = gkeOf(view);
   prefetch(view);
+  prefetchMasquerading(view);
   const cached = Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
   const isCloudDns = networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
   return {

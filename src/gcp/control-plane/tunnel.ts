@@ -12,7 +12,7 @@ import { type Endpoint, endpointAt, mergeAlike } from '../../trace/endpoint.js';
 import { allowed, denied, type Hop, statusOf } from '../../trace/path.js';
 import { gkeOf } from '../clusters.js';
 import { prefetch } from '../prefetch.js';
-import { AGENT, listedRanges } from '../trace/masquerade.js';
+import { AGENT, listedRanges, prefetchMasquerading } from '../trace/masquerade.js';
 import { classOf } from '../trace/party.js';
 import { nodeSideAddress } from './range.js';
 
@@ -24,6 +24,7 @@ const PORT = 8132;
 /** The Konnectivity agents, where the control plane's calls come out. With none running, one endpoint that says so. */
 export const tunnel = derived((world: World): Endpoint[] => {
   prefetch(world);
+  prefetchMasquerading(world);
   const all = agentPods(world);
   const running = all.filter((pod) => isReady(pod) && pod.status?.podIP);
   if (running.length === 0)

@@ -1,7 +1,7 @@
 import { mapTogether, together } from '../../inventory/pending.js';
 import { attempt, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
-import { type Addresses, ANYWHERE, addresses } from '../../net/addresses.js';
+import { type Addresses, ANYWHERE, addresses, PRIVATE } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
 import { type Flow, onSameNode } from '../../trace/endpoint.js';
 import { allowed, type Hop, statusOf, unknown, walk } from '../../trace/path.js';
@@ -81,11 +81,14 @@ function wireHops(view: View, leg: Leg): Hop[] {
     return [unknown('machine', { what, settle: 'Start it, and run again.' })];
   }
   if (!sender && !receiver && to.role !== 'control-plane') throw unplaced(view, leg);
-  return walk(
+  const hops = walk(
     ['egress firewall', () => sender && firewallHop(view, leg, sender, 'EGRESS')],
     [ROUTE, () => routeHops(view, leg)],
     ['firewall', () => ingressHop(view, leg)],
   );
+  if (from.role !== 'unplaced' || !PRIVATE.covers(from.addresses)) return hops;
+  const unseen = `The egress rules at ${from.label}, where no VM could be seen.`;
+  return hops.map((hop) => ({ ...hop, notCovered: [...(hop.notCovered ?? []), unseen] }));
 }
 
 function routeHops(view: View, { from, to }: Leg): Hop[] {

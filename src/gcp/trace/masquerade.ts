@@ -2,7 +2,7 @@ import { suspendUntil } from '../../inventory/pending.js';
 import { Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { configMaps, daemonSets } from '../../kubernetes/kinds/workloads.js';
-import { type Addresses, ANYWHERE, addresses, familyOf } from '../../net/addresses.js';
+import { type Addresses, ANYWHERE, addresses, familyOf, showAddresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
 import { gkeOf } from '../clusters.js';
 import { visibleNodes } from './nodes.js';
@@ -10,7 +10,10 @@ import type { Party } from './party.js';
 
 export const AGENT = 'kube-system/ip-masq-agent';
 
-/** Towards these a pod keeps its address, unless the cluster says otherwise. */
+/**
+ * Towards these a pod keeps its address, unless the cluster says otherwise. GKE's list also has the documentation ranges,
+ * which stand for public addresses throughout netdoctor.
+ */
 export const USUALLY_KEPT: Addresses = addresses(
   ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', '169.254.0.0/16', '240.0.0.0/4'],
   ['192.0.0.0/24', '192.88.99.0/24', '198.18.0.0/15'],
@@ -23,6 +26,11 @@ export const keptTowards = derived((view: View): Addresses => {
   if (!gkeOf(view).networkConfig?.defaultSnatStatus?.disabled) return USUALLY_KEPT;
   return view.inventory.find(daemonSets, 'kube-system', AGENT) ? USUALLY_KEPT : ANYWHERE;
 });
+
+/** For a caller that is about to trace pods, and so knows that Kubernetes is being read. */
+export function prefetchMasquerading({ inventory }: View): void {
+  inventory.prefetch(configMaps, AGENT);
+}
 
 /** The agent's own list, if it has one. */
 export function listedRanges(view: View): Addresses | undefined {
@@ -43,7 +51,13 @@ export function masqueraded(view: View, pods: Party): Party {
   const own = [pods.machine, ...hosts.filter((host) => host.class === pods.machine?.class)].flatMap(
     (host) => host?.primary ?? [],
   );
-  return { ...pods, label: `${pods.label} as its node`, addresses: RangeSet.union(own), role: 'primary' };
+  const source = RangeSet.union(own);
+  return {
+    ...pods,
+    label: `${pods.label} (masqueraded as ${showAddresses(source)})`,
+    addresses: source,
+    role: 'primary',
+  };
 }
 
 let yaml: typeof import('js-yaml') | undefined;

@@ -79,7 +79,6 @@ describe('endpoints', () => {
   test('another region needs global access', async () => {
     const sample = gkeSample();
     addVm(sample, 'far', { address: '10.99.0.2', region: 'asia-east1' });
-    sample.others.push({ network: sample.network.selfLink, region: 'asia-east1', firewalls: sample.firewalls });
     expect((await dial(sample, '10.99.0.2', PRIVATE)).causes).toMatchObject([
       { id: 'route:atlas/global-access', fix: { proven: true } },
     ]);

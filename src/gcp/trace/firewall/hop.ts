@@ -1,5 +1,5 @@
 import type { View } from '../../../inventory/view.js';
-import { addresses, PRIVATE, showAddresses } from '../../../net/addresses.js';
+import { type Addresses, addresses, PRIVATE, showAddresses, toCidrs } from '../../../net/addresses.js';
 import type { Packets } from '../../../net/packets.js';
 import { type Protocol, portRange } from '../../../net/ports.js';
 import { capitalise } from '../../../text/words.js';
@@ -61,7 +61,7 @@ function blame(block: Block): Pick<Finding, 'code' | 'resource' | 'summary'> {
   const { from, to, protocol, port, rule, direction, machine } = block;
   const share = shareOf(block);
   const flow = `${protocol}/${port} from ${describe(from)} to ${direction === 'EGRESS' ? describe(to) : to.label}`;
-  const rest = share && ` It is dropped only${share}.`;
+  const rest = share && ` It is dropped${share}.`;
   if (rule.policy) {
     const summary = `${capitalise(`firewall ${rule.name}`)} denies ${direction.toLowerCase()} on ${flow}.${rest}`;
     return { code: 'firewall-policy', resource: `${policyName(rule.policy)}/${rule.priority}`, summary };
@@ -82,11 +82,14 @@ function blame(block: Block): Pick<Finding, 'code' | 'resource' | 'summary'> {
 }
 
 // Empty when the rule drops all of the flow.
-function shareOf({ from, to, blocked: { sources, destinations } }: Block): string {
-  return [
-    sources.covers(from.addresses) ? '' : ` from ${showAddresses(sources)}`,
-    destinations.covers(to.addresses) ? '' : ` to ${showAddresses(destinations)}`,
-  ].join('');
+function shareOf({ from, to, blocked }: Block): string {
+  const share = (word: string, all: Addresses, dropped: Addresses): string => {
+    const spared = all.subtract(dropped);
+    if (spared.isEmpty) return '';
+    const isShorter = toCidrs(spared).length < toCidrs(dropped).length;
+    return isShorter ? ` except ${word} ${showAddresses(spared)}` : ` ${word} ${showAddresses(dropped)}`;
+  };
+  return share('from', from.addresses, blocked.sources) + share('to', to.addresses, blocked.destinations);
 }
 
 // A VM of another project on a Shared VPC is in no listing, so any address of a subnet may be one.

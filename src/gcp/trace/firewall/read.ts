@@ -2,6 +2,7 @@ import { type Gap, Unknown } from '../../../inventory/unknown.js';
 import type { View } from '../../../inventory/view.js';
 import { shell } from '../../../text/shell.js';
 import {
+  type EffectiveFirewalls,
   type Firewall,
   firewallRules,
   globalFirewalls,
@@ -9,7 +10,7 @@ import {
   type Policy,
   regionalFirewalls,
 } from '../../kinds/firewalls.js';
-import { nameOf, pathOf } from '../../links.js';
+import { nameOf, pathOf, regionOf } from '../../links.js';
 
 export interface Firewalls {
   rules: Firewall[];
@@ -20,13 +21,15 @@ export interface Firewalls {
 }
 
 /** What guards a network in a region, from the fullest reply that there is. */
-export function firewallsOf({ inventory }: View, network: string, region: string): Firewalls {
+export function firewallsOf(view: View, network: string, region: string): Firewalls {
+  const { inventory } = view;
   const scope = inRegion(network, region);
   const regional = inventory.listing(regionalFirewalls, scope);
-  const effective = regional.items[0] ?? inventory.listing(globalFirewalls, network).items[0];
+  const effective =
+    regional.items[0] ?? inventory.listing(globalFirewalls, network).items[0] ?? fromHomeRegion(view, network);
   const policies = effective?.firewallPolicys ?? [];
   if (effective) {
-    const hasRegional = regional.items[0] || policies.some(({ type }) => type?.endsWith('_REGIONAL'));
+    const hasRegional = regional.items[0] || policies.some(isRegional);
     const notCovered = hasRegional ? [] : [`Regional firewall policies in ${region}, which were not read.`];
     return { rules: effective.firewalls ?? [], policies, notCovered };
   }
@@ -38,4 +41,15 @@ export function firewallsOf({ inventory }: View, network: string, region: string
     settle: regional.gap?.settle ?? `Try: ${shell(regionalFirewalls.command(scope))}`,
   };
   return { rules: plain.items.filter((rule) => pathOf(rule.network) === network), policies, gap, notCovered: [] };
+}
+
+// A snapshot may have the reply for the cluster's region only, which holds the global one.
+function fromHomeRegion({ inventory, cluster }: View, network: string): EffectiveFirewalls | undefined {
+  if (cluster instanceof Unknown || cluster.network !== network) return undefined;
+  const [reply] = inventory.listing(regionalFirewalls, inRegion(network, regionOf(cluster.location))).items;
+  return reply && { ...reply, firewallPolicys: reply.firewallPolicys?.filter((policy) => !isRegional(policy)) };
+}
+
+function isRegional({ type = '' }: Policy): boolean {
+  return type.endsWith('_REGIONAL');
 }
