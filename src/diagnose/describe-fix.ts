@@ -19,7 +19,7 @@ export function describeFix({ proven, changes, proposals }: Proof, view: View, o
   const managed = ownership.managed ?? (() => undefined);
   const detected = [
     ...proposals.map((proposal) => proposal.owner),
-    ...changes.map((change) => ifKnown(() => kindOf(change).owner(change, view))),
+    ...changes.map((change) => ifKnown(() => kindOf(change).owner(change, view, managed))),
   ].find(Boolean);
   const owner = stated(ownership.owner, detected) ?? inState(changes, managed, detected) ?? detected;
 

@@ -53,7 +53,7 @@ export interface ChangeKind<C extends Change = Change, Api = never, Before = unk
   /** What it lets through. */
   effect(change: C): string;
   simulate(change: C): Edit[];
-  owner(change: C, view: View): Owner | undefined;
+  owner(change: C, view: View, managed: RenderContext['managed']): Owner | undefined;
   /** All of a fix's changes of this type at once, since some tools take them as one list. */
   render(changes: C[], context: RenderContext): Formats;
   /** Applying stops if this differs from what the diagnosis saw. */
