@@ -9,6 +9,7 @@ import { accessOf, gkeAt } from '../clusters.js';
 import type { AuthorizedNetworks } from '../kinds/clusters.js';
 import { nameOf } from '../links.js';
 import { authorizedNetworksInput } from '../owners/module-endpoints.js';
+import { clusterOwner, isOfModule } from '../owners/terraform.js';
 import {
   clusterResource,
   ENDPOINT_CHANGE,
@@ -29,6 +30,8 @@ export const authorizedNetworks: ChangeKind<AuthorizedNetworksChange, GcpApi, Au
     `Add ${listOf(add, Infinity)} to the authorized networks of cluster ${nameOf(cluster)}${keep.length > 0 ? `, keeping ${listOf(keep)}` : ''}.`,
   effect: ({ add }) => `Lets ${listOf(add, Infinity)} reach the API server, where callers must still authenticate.`,
   simulate: (change) => simulateEndpoints(change.cluster, adding(change)),
+  owner: ({ cluster }, view, managed) =>
+    clusterOwner(cluster, { view, managed }, isOfModule(gkeAt(view, cluster), managed)),
   render,
   read: ({ cluster }, view) => accessOf(gkeAt(view, cluster)).authorized,
   standing({ add }, { cidrBlocks = [] }) {

@@ -5,7 +5,7 @@ import { contains } from '../../inventory/kind.js';
 import type { GcpApi } from '../api.js';
 import { type Nat, type Router, routers } from '../kinds/network.js';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
-import { terraformOwner } from '../owners/terraform.js';
+import { networkOwner } from '../owners/terraform.js';
 import { natCommands, natResources } from './cloud-nat-forms.js';
 import { MARK } from './forms.js';
 import { entryOf, gatewayOf, replaced, restored, routerOf, routerPath, serving } from './gateways.js';
@@ -32,9 +32,9 @@ export const cloudNat: ChangeKind<CloudNatChange, GcpApi, Router | null> = {
   simulate: (change): Edit<Router>[] => [
     { kind: routers, apply: (items, scope) => (contains(scope, routerPath(change)) ? withNat(change, items) : items) },
   ],
-  owner(change, view) {
-    const edited = gatewayOf(change, routerOf(change, view)) && `gateway ${change.name}`;
-    return terraformOwner(view, change.network, edited);
+  owner(change, view, managed) {
+    const edited = gatewayOf(change, routerOf(change, view)) && routerPath(change);
+    return networkOwner(change.network, view, managed, edited);
   },
   render: (changes, context) => ({ cli: natCommands(changes, context), terraform: natResources(changes, context) }),
   read: (change, view) => routerOf(change, view) ?? null,

@@ -2,10 +2,9 @@ import type { ChangeKind, RenderContext } from '../../fix/change.js';
 import type { Edit } from '../../inventory/inventory.js';
 import type { HclBody } from '../../text/hcl.js';
 import { type GcpApi, Refusal } from '../api.js';
-import { accessOf, type ControlPlaneAccess, gkeAt } from '../clusters.js';
+import { accessOf, type ControlPlaneAccess } from '../clusters.js';
 import { type AuthorizedNetworks, clusterPath, type GkeCluster, gkeClusters } from '../kinds/clusters.js';
 import { nameOf, projectOf } from '../links.js';
-import { clusterOwner } from '../owners/terraform.js';
 import { existingResource, gcloudLine } from './forms.js';
 import { finish, isDone, poll } from './operations.js';
 import type { AuthorizedNetworksChange, GlobalAccessChange } from './types.js';
@@ -20,12 +19,11 @@ export type Update = (
 /** What the changes to a control plane's IP endpoints have in common. */
 export const ENDPOINT_CHANGE: Pick<
   ChangeKind<AuthorizedNetworksChange | GlobalAccessChange, GcpApi>,
-  'provider' | 'permissions' | 'resource' | 'owner' | 'awaitQuiet'
+  'provider' | 'permissions' | 'resource' | 'awaitQuiet'
 > = {
   provider: 'gcp',
   permissions: ['container.clusters.update', 'container.operations.get'],
   resource: ({ cluster }) => cluster,
-  owner: ({ cluster }, view) => clusterOwner(gkeAt(view, cluster)),
   async awaitQuiet({ cluster }, api) {
     await poll(api, 'container', cluster, ({ status }) => status !== 'RECONCILING');
   },

@@ -4,6 +4,7 @@ import type { GcpApi } from '../api.js';
 import { accessOf, gkeAt } from '../clusters.js';
 import { nameOf } from '../links.js';
 import { globalAccessInput } from '../owners/module-endpoints.js';
+import { clusterOwner } from '../owners/terraform.js';
 import {
   clusterResource,
   ENDPOINT_CHANGE,
@@ -24,6 +25,8 @@ export const globalAccess: ChangeKind<GlobalAccessChange, GcpApi, boolean> = {
   describe: ({ cluster }) => `Turn on global access to the private endpoint of cluster ${nameOf(cluster)}.`,
   effect: () => "Lets clients in the network's other regions reach the private endpoint.",
   simulate: ({ cluster }) => simulateEndpoints(cluster, turn(true)),
+  owner: ({ cluster }, view, managed) =>
+    clusterOwner(cluster, { view, managed }, globalAccessInput(cluster, { view, managed }) !== undefined),
   render(changes, context) {
     const { cluster } = changes[0] as GlobalAccessChange;
     return {

@@ -1,11 +1,11 @@
 import type { ChangeKind, RenderContext } from '../../fix/change.js';
 import type { Edit } from '../../inventory/inventory.js';
 import { ifKnown } from '../../inventory/unknown.js';
-import type { View } from '../../inventory/view.js';
 import type { GcpApi } from '../api.js';
 import { type Subnetwork, subnetworks } from '../kinds/network.js';
 import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
-import { terraformOwner } from '../owners/terraform.js';
+import { networkOwner } from '../owners/terraform.js';
+import { subnetAt } from '../ranges.js';
 import { existingResource, gcloudLine } from './forms.js';
 import { writeCompute } from './operations.js';
 import type { PrivateGoogleAccessChange } from './types.js';
@@ -26,8 +26,8 @@ export const privateGoogleAccess: ChangeKind<PrivateGoogleAccessChange, GcpApi, 
         items.map((item) => (subnetworks.id(item) === subnetwork ? { ...item, privateIpGoogleAccess: true } : item)),
     },
   ],
-  owner: ({ subnetwork }, view) =>
-    terraformOwner(view, pathOf(subnetAt(view, subnetwork).network), `subnet ${nameOf(subnetwork)}`),
+  owner: ({ subnetwork }, view, managed) =>
+    networkOwner(pathOf(subnetAt(view, subnetwork).network), view, managed, subnetwork),
   render: (changes, context) => ({
     cli: changes.map(command).join('\n'),
     terraform: changes.map((change) => terraform(change, context)).join('\n\n'),
@@ -37,10 +37,6 @@ export const privateGoogleAccess: ChangeKind<PrivateGoogleAccessChange, GcpApi, 
   apply: (change, api) => turn(change, api, true),
   revert: (change, api) => turn(change, api, false),
 };
-
-function subnetAt({ inventory }: View, path: string): Subnetwork {
-  return inventory.get(subnetworks, placeOf(path), path);
-}
 
 function turn({ subnetwork }: PrivateGoogleAccessChange, api: GcpApi, privateIpGoogleAccess: boolean): Promise<void> {
   return writeCompute(api, 'POST', `${subnetwork}/setPrivateIpGoogleAccess`, { privateIpGoogleAccess });

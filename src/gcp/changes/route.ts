@@ -2,7 +2,7 @@ import type { ChangeKind, RenderContext } from '../../fix/change.js';
 import type { GcpApi } from '../api.js';
 import { type Route, routes } from '../kinds/network.js';
 import { linkTo, nameOf, projectOf } from '../links.js';
-import { terraformOwner } from '../owners/terraform.js';
+import { networkOwner } from '../owners/terraform.js';
 import { added, sorted } from './added.js';
 import { gcloudLine, MARK, newResource } from './forms.js';
 import type { RouteChange } from './types.js';
@@ -24,7 +24,7 @@ export const route: ChangeKind<RouteChange, GcpApi, Route | null> = {
   describe: (change) =>
     `Create route ${change.name} in network ${nameOf(change.network)} of ${projectOf(change.network)}: ${change.destination} to the internet gateway, for ${usersOf(change)}.`,
   effect: (change) => `Sends traffic to ${change.destination} from ${usersOf(change)} through the internet gateway.`,
-  owner: ({ network }, view) => terraformOwner(view, network),
+  owner: ({ network }, view, managed) => networkOwner(network, view, managed),
   render: (changes, context) => ({
     cli: changes.map(command).join('\n'),
     terraform: changes.map((change) => terraform(change, context)).join('\n\n'),

@@ -3,7 +3,7 @@ import { ifKnown } from '../../inventory/unknown.js';
 import { hclBody } from '../../text/hcl.js';
 import { comment } from '../../text/shell.js';
 import { accessOf, gkeAt } from '../clusters.js';
-import { hasModuleTags } from './terraform.js';
+import { isOfModule } from './terraform.js';
 
 /** The module's input for a whole list of authorized networks, if the module made the cluster. */
 export function authorizedNetworksInput(
@@ -11,7 +11,7 @@ export function authorizedNetworksInput(
   entries: { cidr_block: string; display_name?: string }[],
   context: RenderContext,
 ): Formats | undefined {
-  if (!isOfModule(cluster, context)) return undefined;
+  if (!takesInputs(cluster, context)) return undefined;
   // The module's type asks for both attributes.
   const lines = entries.map(
     ({ cidr_block, display_name = '' }) => `  { ${hclBody({ cidr_block })}, ${hclBody({ display_name })} },`,
@@ -21,7 +21,7 @@ export function authorizedNetworksInput(
 
 export function globalAccessInput(cluster: string, context: RenderContext): Formats | undefined {
   // The module ignores this input while the public endpoint is on.
-  if (!isOfModule(cluster, context) || accessOf(gkeAt(context.view, cluster)).publicEndpoint) return undefined;
+  if (!takesInputs(cluster, context) || accessOf(gkeAt(context.view, cluster)).publicEndpoint) return undefined;
   return moduleForm(cluster, context, [hclBody({ master_global_access_enabled: true })]);
 }
 
@@ -31,9 +31,6 @@ export function moduleForm(cluster: string, { managed }: RenderContext, lines: s
   return { 'terraform-module': [comment(`Set in ${place}:`), ...lines].join('\n') };
 }
 
-function isOfModule(cluster: string, { view, managed }: RenderContext): boolean {
-  const gke = ifKnown(() => gkeAt(view, cluster));
-  const known = managed(cluster);
-  if (!gke) return false;
-  return known ? known.address === `${known.module}.google_container_cluster.primary` : hasModuleTags(gke);
+function takesInputs(cluster: string, { view, managed }: RenderContext): boolean {
+  return ifKnown(() => isOfModule(gkeAt(view, cluster), managed)) ?? false;
 }

@@ -1,19 +1,20 @@
 import type { Formats, RenderContext } from '../../fix/change.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
-import { type Addresses, addresses } from '../../net/addresses.js';
+import { addresses } from '../../net/addresses.js';
 import { parsePorts, toPortTexts } from '../../net/ports.js';
-import { RangeSet } from '../../net/range-set.js';
 import { hclBody } from '../../text/hcl.js';
 import { comment } from '../../text/shell.js';
 import type { FirewallRuleChange } from '../changes/types.js';
 import { gkeOf } from '../clusters.js';
+import { controlPlaneRange } from '../control-plane/range.js';
 import { clusterPath, type GkeCluster, networkOf, subnetworkOf } from '../kinds/clusters.js';
-import { subnetworks } from '../kinds/network.js';
-import { pathOf, placeOf } from '../links.js';
+import type { Firewall } from '../kinds/firewalls.js';
+import { regionOf } from '../links.js';
+import { podRanges, subnetAt } from '../ranges.js';
+import { firewallsOf } from '../trace/firewall/read.js';
 import { moduleForm } from './module-endpoints.js';
-import { moduleRules } from './module-rules.js';
-import { moduleTag } from './terraform.js';
+import { moduleTag, TERRAFORM_LABEL } from './terraform.js';
 
 const MODULE_PRIORITY = 1000;
 
@@ -27,8 +28,17 @@ export function firewallInputs(changes: FirewallRuleChange[], context: RenderCon
   });
 }
 
+/** The rules that the module has made for the chosen cluster. */
+export function moduleRules(view: View): Firewall[] {
+  const cluster = gkeOf(view);
+  return firewallsOf(view, networkOf(cluster), regionOf(cluster.location)).rules.filter(
+    ({ description = '', targetTags }) =>
+      /^managed by terraform gke module/i.test(description) && targetTags?.includes(moduleTag(cluster)),
+  );
+}
+
 function inputsFor(changes: FirewallRuleChange[], view: View): string[] {
-  const existing = moduleRules(view, networkOf(gkeOf(view)));
+  const existing = moduleRules(view);
   const webhooks = existing.find(({ name }) => name.endsWith('-webhooks'));
   const egress = existing.find(({ name }) => name.endsWith('-intra-cluster-egress'));
   const inbound = changes.filter(({ direction }) => direction === 'INGRESS').flatMap(({ allowed }) => allowed);
@@ -37,7 +47,7 @@ function inputsFor(changes: FirewallRuleChange[], view: View): string[] {
   const priority = Math.min(...changes.map((change) => change.priority));
   const isOutbound = changes.some(({ direction }) => direction === 'EGRESS');
   // The webhook flag alone leaves the subnet unread, and the plan fails on a null.
-  const needsAll = isOutbound || ownRangeOf(view) === undefined;
+  const needsAll = isOutbound || controlPlaneRange(view).source === 'cluster-subnet';
   const inputs = hclBody({
     [needsAll || egress ? 'add_cluster_firewall_rules' : 'add_master_webhook_firewall_rules']: true,
     firewall_inbound_ports: inbound.length > 0 ? toPortTexts(parsePorts(ports)) : undefined,
@@ -54,7 +64,7 @@ function inputsFor(changes: FirewallRuleChange[], view: View): string[] {
 function isForNodes({ network, targetTags = [] }: FirewallRuleChange, cluster: GkeCluster): boolean {
   const pools = (cluster.nodePools ?? []).map(({ config }) => config?.tags ?? []);
   const isTagged = cluster.autopilot?.enabled
-    ? cluster.resourceLabels?.['goog-terraform-provisioned'] !== undefined
+    ? cluster.resourceLabels?.[TERRAFORM_LABEL] !== undefined
     : pools.length > 0 && pools.every((tags) => tags.includes(moduleTag(cluster)));
   const isOwn = (tag: string): boolean =>
     tag.endsWith(`-${cluster.id?.slice(0, 8)}-node`) || tag === moduleTag(cluster);
@@ -63,26 +73,12 @@ function isForNodes({ network, targetTags = [] }: FirewallRuleChange, cluster: G
 
 function isWithinReach({ direction, ranges, allowed }: FirewallRuleChange, view: View): boolean {
   const cluster = gkeOf(view);
-  const nodes = (): Addresses => rangeAt(view, subnetworkOf(cluster));
   // With public nodes the module's variants disagree about the control plane's range.
-  const isPrivate = cluster.privateClusterConfig?.enablePrivateNodes;
-  const controlPlane = isPrivate ? (ownRangeOf(view) ?? nodes()) : addresses();
+  const controlPlane = cluster.privateClusterConfig?.enablePrivateNodes ? controlPlaneRange(view).range : undefined;
   if (direction === 'INGRESS') {
     const isByPort = allowed.every(({ protocol, ports }) => protocol === 'tcp' && ports?.length);
-    return isByPort && controlPlane.covers(addresses(ranges));
+    return isByPort && addresses(controlPlane).covers(addresses(ranges));
   }
-  const pools = (cluster.nodePools ?? []).map(({ networkConfig }) => networkConfig?.podIpv4CidrBlock);
-  return RangeSet.union([controlPlane, nodes(), addresses(cluster.clusterIpv4Cidr, pools)]).covers(addresses(ranges));
-}
-
-/** The control plane's range, where that is not the cluster's subnet. */
-function ownRangeOf(view: View): Addresses | undefined {
-  const { controlPlaneEndpointsConfig: current, privateClusterConfig: old } = gkeOf(view);
-  const subnet = current?.ipEndpointsConfig?.privateEndpointSubnetwork || old?.privateEndpointSubnetwork;
-  if (subnet) return rangeAt(view, pathOf(subnet));
-  return old?.masterIpv4CidrBlock ? addresses(old.masterIpv4CidrBlock) : undefined;
-}
-
-function rangeAt({ inventory }: View, subnet: string): Addresses {
-  return addresses(inventory.get(subnetworks, placeOf(subnet), subnet).ipCidrRange);
+  const nodes = subnetAt(view, subnetworkOf(cluster)).ipCidrRange;
+  return addresses(controlPlane, nodes, podRanges(view)).covers(addresses(ranges));
 }

@@ -4,23 +4,30 @@ import type { View } from '../../inventory/view.js';
 import { addresses } from '../../net/addresses.js';
 import type { FirewallRuleChange } from '../changes/types.js';
 import { gkeOf } from '../clusters.js';
+import { networkOf } from '../kinds/clusters.js';
 import type { Firewall } from '../kinds/firewalls.js';
-import { firewallInputs } from './module-firewall.js';
-import { moduleRules, rulesOf } from './module-rules.js';
-import { hasModuleTags, terraformOwner } from './terraform.js';
+import { regionOf } from '../links.js';
+import { firewallsOf } from '../trace/firewall/read.js';
+import { firewallInputs, moduleRules } from './module-firewall.js';
+import { isOfModule, type Managed, networkOwner } from './terraform.js';
 
 const GKE_RULE = /^gke-.+-[\da-f]{8}-(master|vms|all|inkubelet|exkubelet|ssh)$/;
 
 /** The tool in which a new rule belongs; failing that, the keeper of the rule that it stands beside. */
-export function ruleOwner(change: FirewallRuleChange, view: View): Owner | undefined {
-  const [ofModule] = ifKnown(() => moduleRules(view, change.network)) ?? [];
+export function ruleOwner(change: FirewallRuleChange, view: View, managed: Managed): Owner | undefined {
+  const cluster = ifKnown(() => gkeOf(view));
+  const hinted = networkOwner(change.network, view, managed);
+  if (!cluster || networkOf(cluster) !== change.network) return hinted;
+  const [ofModule] = moduleRules(view);
   const owner = ofModule
     ? { tool: 'terraform', evidence: `Rule ${ofModule.name} is described as managed by the Terraform GKE module.` }
-    : ifKnown(() => terraformOwner(view, change.network));
-  if (!owner) return rulesOf(view, change.network).filter(isBeside(change)).map(keeperOf).find(Boolean);
-  const isInput =
-    (ofModule || hasModuleTags(gkeOf(view))) && firewallInputs([change], { view, managed: () => undefined });
-  return { ...owner, format: isInput ? 'terraform-module' : 'terraform' };
+    : hinted;
+  if (owner) {
+    const isInput = (ofModule || isOfModule(cluster, managed)) && firewallInputs([change], { view, managed });
+    return { ...owner, format: isInput ? 'terraform-module' : 'terraform' };
+  }
+  const { rules } = firewallsOf(view, change.network, regionOf(cluster.location));
+  return rules.filter(isBeside(change)).map(keeperOf).find(Boolean);
 }
 
 function isBeside({ direction, ranges, targetTags = [] }: FirewallRuleChange): (rule: Firewall) => boolean {

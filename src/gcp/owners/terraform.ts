@@ -1,52 +1,66 @@
-import type { Owner } from '../../fix/change.js';
+import type { Owner, RenderContext } from '../../fix/change.js';
+import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
-import { gkeOf } from '../clusters.js';
-import { type GkeCluster, networkOf } from '../kinds/clusters.js';
-import { projectOf } from '../links.js';
+import { gkeAt, gkeOf } from '../clusters.js';
+import { clusterPath, type GkeCluster, networkOf } from '../kinds/clusters.js';
+import { nameOf } from '../links.js';
 
-const LABEL = 'goog-terraform-provisioned';
+export type Managed = RenderContext['managed'];
 
-/** The owner of a cluster's own settings. */
-export function clusterOwner(cluster: GkeCluster): Owner | undefined {
-  const evidence = evidenceOf(cluster);
+export const TERRAFORM_LABEL = 'goog-terraform-provisioned';
+
+/** The owner of a cluster's own settings. `isInput` says whether the GKE module can express the change. */
+export function clusterOwner(path: string, { view, managed }: RenderContext, isInput: boolean): Owner | undefined {
+  const evidence = evidenceOf(gkeAt(view, path), managed);
   if (!evidence) return undefined;
-  const format = hasModuleTags(cluster) ? 'terraform-module' : 'terraform';
-  const reverts = `The next \`terraform apply\` may undo a direct change to cluster ${cluster.name}.`;
-  return { tool: 'terraform', evidence, format, reverts };
+  const reverts = `Terraform's next apply may undo a direct change to cluster ${nameOf(path)}.`;
+  return { tool: 'terraform', evidence, format: isInput ? 'terraform-module' : 'terraform', reverts };
 }
 
 /**
- * A network's parts carry no mark, so the cluster's is the only hint. `edited` names a resource that exists: Terraform
- * leaves a new one alone.
+ * A network's parts carry no mark, so without a state the cluster's is the only hint. `edited` is the path of a
+ * resource that exists: Terraform leaves a new one alone.
  */
-export function terraformOwner(view: View, network: string, edited?: string): Owner | undefined {
-  const cluster = gkeOf(view);
-  const evidence = evidenceOf(cluster);
-  if (!evidence || networkOf(cluster) !== network) return undefined;
-  const doubt = projectOf(network) === projectOf(cluster.selfLink) ? 'probably' : 'perhaps';
+export function networkOwner(network: string, view: View, managed: Managed, edited?: string): Owner | undefined {
+  const known = managed(edited ?? network);
+  const cluster = ifKnown(() => gkeOf(view));
+  const hint = cluster && networkOf(cluster) === network && evidenceOf(cluster, managed);
+  if (!known && !hint) return undefined;
   return {
     tool: 'terraform',
-    evidence: `${evidence} Terraform ${doubt} holds its network too.`,
+    evidence: known ? inState(known) : `${hint} Terraform probably holds its network too.`,
     format: 'terraform',
-    reverts: edited && `If Terraform holds ${edited}, its next apply will undo a direct change.`,
+    reverts: edited && `Terraform's next apply may undo a direct change to ${nameOf(edited)}.`,
   };
 }
 
-/** The tag that the Terraform GKE module's firewall rules target. */
+/** Whether the Terraform GKE module made the cluster. */
+export function isOfModule(cluster: GkeCluster, managed: Managed): boolean {
+  const known = managed(clusterPath(cluster));
+  return known ? known.address === `${known.module}.google_container_cluster.primary` : hasModuleTags(cluster);
+}
+
+/** The tag that the module's firewall rules target. */
 export function moduleTag({ name }: GkeCluster): string {
   return `gke-${name}`;
 }
 
-/** The module tags each pool's nodes with the cluster's name, and with that and the pool's. */
-export function hasModuleTags(cluster: GkeCluster): boolean {
+// The module tags each pool's nodes with the cluster's name, and with that and the pool's.
+function hasModuleTags(cluster: GkeCluster): boolean {
   const tag = moduleTag(cluster);
   return (cluster.nodePools ?? []).some(({ name, config }) =>
     [tag, `${tag}-${name}`].every((own) => config?.tags?.includes(own)),
   );
 }
 
-function evidenceOf(cluster: GkeCluster): string | undefined {
-  if (cluster.resourceLabels?.[LABEL]) return `Cluster ${cluster.name} has the label ${LABEL}.`;
+function evidenceOf(cluster: GkeCluster, managed: Managed): string | undefined {
+  const known = managed(clusterPath(cluster));
+  if (known) return inState(known);
+  if (cluster.resourceLabels?.[TERRAFORM_LABEL]) return `Cluster ${cluster.name} has the label ${TERRAFORM_LABEL}.`;
   if (!hasModuleTags(cluster)) return undefined;
   return `The node pools of ${cluster.name} have the network tags that the Terraform GKE module gives.`;
+}
+
+function inState({ address }: { address: string }): string {
+  return `The Terraform state holds ${address}.`;
 }
