@@ -58,7 +58,7 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'linked',
-  define: { 'process.env.NODE_ENV': '"production"' },
+  define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   plugins: [embedPlaybooks, dropDevtools, trimKubernetesClient, spellOutSchemaKeys],
   logLevel: 'warning',
