@@ -6,6 +6,7 @@ import { ifKnown } from '../inventory/unknown.js';
 import { clusterOf } from '../inventory/view.js';
 import * as balancers from './kinds/balancers.js';
 import * as compute from './kinds/compute.js';
+import * as links from './kinds/links.js';
 import * as network from './kinds/network.js';
 import { clusterGroups } from './scaling-groups.js';
 
@@ -20,14 +21,17 @@ const BY_VPC: Kind[] = [
   network.natGateways,
   network.vpcEndpoints,
   compute.instances,
+  links.transitVpcAttachments,
 ];
 
-/** Reads the cluster's VPC, or with no cluster the whole region. */
+/** Reads the cluster's VPC and those that it is linked with, or with no cluster the whole region. */
 export function survey(world: World): void {
   const { inventory } = world;
   const vpc = ifKnown(() => clusterOf(world).network);
+  for (const kind of [network.vpcs, links.vpnConnections, links.transitGateways]) inventory.prefetch(kind);
   together(
     () => surveyNetwork(inventory, vpc),
+    () => mapTogether(surveyLinks(inventory, vpc), (other) => surveyNetwork(inventory, other)),
     () => surveyBalancers(inventory, vpc),
     () => surveyMachines(world, vpc),
   );
@@ -58,6 +62,37 @@ function surveyNetwork(inventory: Inventory, vpc: Scope): void {
       ...tables.flatMap(({ Routes = [] }) => Routes.map(({ DestinationPrefixListId }) => DestinationPrefixListId)),
     ],
   );
+}
+
+/** Gives the other VPCs that can be read and that a peering or a transit gateway leads to. */
+function surveyLinks(inventory: Inventory, vpc: Scope): string[] {
+  const [vpcs, peerings, attachments] = together(
+    () => inventory.listing(network.vpcs).items.map(network.vpcs.id),
+    () => inventory.listing(links.peerings).items,
+    () => inventory.listing(links.transitAttachments).items,
+  );
+  const gateways = attachments
+    .filter(({ ResourceId }) => vpc === undefined || ResourceId === vpc)
+    .map((own) => own.TransitGatewayId);
+  const attached = attachments.filter(({ TransitGatewayId }) => gateways.includes(TransitGatewayId));
+  mapTogether(attached, ({ Association }) => {
+    const table = Association?.TransitGatewayRouteTableId;
+    const routes = table ? inventory.listing(links.transitRoutes, table).items : [];
+    readEach(
+      inventory,
+      [network.prefixListEntries],
+      routes.map(({ PrefixListId }) => PrefixListId),
+    );
+  });
+  const pairs = peerings.map(({ AccepterVpcInfo, RequesterVpcInfo }) => [
+    AccepterVpcInfo?.VpcId,
+    RequesterVpcInfo?.VpcId,
+  ]);
+  const linked = [
+    ...pairs.filter((pair) => pair.includes(vpc)).flat(),
+    ...attached.map(({ ResourceId }) => ResourceId),
+  ];
+  return vpc === undefined ? [] : vpcs.filter((id) => id !== vpc && linked.includes(id));
 }
 
 function surveyBalancers(inventory: Inventory, vpc: Scope): void {
