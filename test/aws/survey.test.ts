@@ -17,6 +17,7 @@ test('reads every kind, where the cluster has one of each', async () => {
   sample.balancers.addClassic({ name: 'old' }, { port: 80, targets: [] });
   sample.nodesGroup.IpPermissions.push({ IpProtocol: '-1', PrefixListIds: [{ PrefixListId: 'pl-1' }] });
   const attachment = {
+    TransitGatewayAttachmentId: 'tgw-attach-1',
     TransitGatewayId: 'tgw-1',
     ResourceId: sample.vpc.VpcId,
     Association: { TransitGatewayRouteTableId: 'tgw-rtb-1' },
