@@ -10,9 +10,11 @@ import { eksApiServer } from './cluster/eks-api.js';
 import { kopsApiServer } from './cluster/kops-api.js';
 import { instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
 import { enforcementOf, nameserviceOf } from './cluster/services.js';
+import { balancing } from './serving/index.js';
 import { classOf, cross } from './trace/cross.js';
 
 export const cloud: Cloud = {
+  balancing,
   cross: (world, flow) => cross(world, flow).hops,
   classOf,
   instance: instanceNamed,

@@ -1,5 +1,6 @@
 import type { Endpoint, Flow } from '../trace/endpoint.js';
 import type { Hop, Target } from '../trace/path.js';
+import type { Balancing } from './balancing.js';
 import type { World } from './world.js';
 
 /** The questions that every cloud answers, each in its own way. Any answer may throw `Unknown`. */
@@ -19,6 +20,7 @@ export interface Cloud {
   /** Undefined where the cloud does not say, and the cluster's DaemonSets must. */
   enforcement(world: World): Enforcement | undefined;
   nameservice(world: World): Nameservice;
+  balancing: Balancing;
 }
 
 export interface ApiServer extends Target {

@@ -1,5 +1,6 @@
 import type { Cloud, Enforcement, Nameservice } from '../facts/cloud.js';
 import type { View } from '../inventory/view.js';
+import { balancing } from './balancers/index.js';
 import { gkeOf } from './clusters.js';
 import { apiServer } from './control-plane/api-server.js';
 import { controlPlane } from './control-plane/callers.js';
@@ -21,6 +22,7 @@ export const cloud: Cloud = {
   apiServer,
   enforcement,
   nameservice,
+  balancing,
 };
 
 // On Dataplane V2 `networkPolicy` is absent although policies are enforced.

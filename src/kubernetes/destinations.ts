@@ -12,10 +12,8 @@ import { keyOf } from './kinds/define.js';
 import { services } from './kinds/traffic.js';
 import { endpointsIdentified, holdsMembers, named } from './members.js';
 import { portOf } from './services/backends.js';
-import { nodePortTarget } from './services/node-ports.js';
+import { FIRST_NODE_PORT, nodePortTarget } from './services/node-ports.js';
 import { type Dialling, serviceTarget } from './services/targets.js';
-
-const FIRST_NODE_PORT = 30000;
 
 /** What a client reaches when it dials this. An address that is a pod's, a node's or a Service's is followed as that. */
 export function targetsNamed(

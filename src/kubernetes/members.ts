@@ -58,8 +58,8 @@ const byOwnAddress = (pod: V1Pod): string | undefined =>
   isLive(pod) && !pod.spec?.hostNetwork ? pod.status?.podIP : undefined;
 
 /** The pod that holds the address now, among those that could be read. */
-export function podAt({ inventory }: View, address: string): V1Pod | undefined {
-  return indexBy(inventory.listing(pods).items, byOwnAddress).get(address)?.[0];
+export function podAt({ inventory }: View, address: string, namespace?: string): V1Pod | undefined {
+  return indexBy(inventory.listing(pods, namespace).items, byOwnAddress).get(address)?.[0];
 }
 
 /** Whether any of these addresses is known to be a pod's or a node's. */

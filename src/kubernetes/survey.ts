@@ -2,6 +2,7 @@ import type { World } from '../facts/world.js';
 import type { Kind } from '../inventory/kind.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { ifKnown } from '../inventory/unknown.js';
+import { autoModeClassParams, ingressClassParams, targetGroupBindings } from './kinds/balancers.js';
 import { keyOf } from './kinds/define.js';
 import * as extensions from './kinds/extensions.js';
 import { networkPolicies } from './kinds/policies.js';
@@ -15,14 +16,21 @@ const EVENTS = ['involvedObject.kind=Service', 'involvedObject.kind=Ingress', 'i
 
 export function survey(world: World): void {
   const { inventory } = world;
-  for (const kind of [namespaces, nodes, ingressClasses, ...Object.values(extensions)] as Kind[])
+  for (const kind of [
+    namespaces,
+    nodes,
+    ingressClasses,
+    ingressClassParams,
+    autoModeClassParams,
+    ...Object.values(extensions),
+  ] as Kind[])
     inventory.prefetch(kind);
   for (const scope of CONFIG_MAPS) inventory.prefetch(configMaps, scope);
   for (const scope of EVENTS) inventory.prefetch(events, scope);
   together(
     () =>
       mapTogether<Kind, void>(
-        [pods, deployments, daemonSets, services, endpointSlices, ingresses, networkPolicies],
+        [pods, deployments, daemonSets, services, endpointSlices, ingresses, networkPolicies, targetGroupBindings],
         (kind) => readEverywhere(world, kind),
       ),
     () =>

@@ -9,7 +9,7 @@ import { tagOf } from '../tags.js';
 import { permissionsOf, showGroup } from './group-rules.js';
 import { blocksFor, type Direction, isUnplaced, type Place, showService, type Trip } from './place.js';
 
-const RULE_QUOTA = 60;
+export const RULE_QUOTA = 60;
 
 /** One rule for the failing port, naming the peer's group where it has one that fits. */
 export function proposeGroupRule(
@@ -61,10 +61,15 @@ function referenceTo(view: View, peer: Place, own: SecurityGroup[], direction: D
 
 // More rules than the default quota show that it has been raised.
 function hasRoom(group: SecurityGroup, direction: Direction, added: number): boolean {
-  const count = sumBy(
+  const count = ruleCount(group, direction);
+  return count > RULE_QUOTA || count + added <= RULE_QUOTA;
+}
+
+/** As the quota counts them for IPv4, except that a prefix list weighs more than one. */
+export function ruleCount(group: SecurityGroup, direction: Direction): number {
+  return sumBy(
     permissionsOf(group, direction),
     ({ IpRanges = [], PrefixListIds = [], UserIdGroupPairs = [] }) =>
       IpRanges.length + PrefixListIds.length + UserIdGroupPairs.length,
   );
-  return count > RULE_QUOTA || count + added <= RULE_QUOTA;
 }

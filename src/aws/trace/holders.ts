@@ -101,7 +101,7 @@ function roleOf({ InterfaceType = 'interface', Description = '' }: NetworkInterf
     : 'service';
 }
 
-function blocksOf({ PrivateIpAddress, PrivateIpAddresses = [], Ipv4Prefixes = [] }: NetworkInterface): string[] {
+export function blocksOf({ PrivateIpAddress, PrivateIpAddresses = [], Ipv4Prefixes = [] }: NetworkInterface): string[] {
   const own = PrivateIpAddresses.map((address) => address.PrivateIpAddress);
   return [PrivateIpAddress, ...own, ...Ipv4Prefixes.map(({ Ipv4Prefix }) => Ipv4Prefix)].flatMap(
     (block) => block ?? [],

@@ -1,4 +1,5 @@
 import type { Fact } from '../../facts/fact.js';
+import { balancerFacts } from '../balancers/facts.js';
 import { controlPlaneFacts } from './control-plane.js';
 
-export const facts: Fact[] = [...controlPlaneFacts];
+export const facts: Fact[] = [...balancerFacts, ...controlPlaneFacts];

@@ -1,4 +1,5 @@
 import type { ChangeKind } from '../../fix/change.js';
+import { argument } from './argument.js';
 import { networkPolicy } from './network-policy.js';
 
-export const changes: ChangeKind[] = [networkPolicy];
+export const changes: ChangeKind[] = [argument, networkPolicy];

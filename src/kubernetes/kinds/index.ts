@@ -1,11 +1,12 @@
 import type { Kind } from '../../inventory/kind.js';
+import * as balancers from './balancers.js';
 import * as extensions from './extensions.js';
 import { foreignPolicies, networkPolicies } from './policies.js';
 import * as traffic from './traffic.js';
 import * as workloads from './workloads.js';
 
 export const kinds: Kind[] = [
-  ...[workloads, traffic, extensions].flatMap((table): Kind[] => Object.values(table)),
+  ...[workloads, traffic, extensions, balancers].flatMap((table): Kind[] => Object.values(table)),
   networkPolicies,
   ...foreignPolicies.map(({ kind }) => kind),
 ];

@@ -14,6 +14,8 @@ import { mergeBackends, readyBackends } from './backends.js';
 import { faultHop, faultOf } from './faults.js';
 import { notLocalHop } from './targets.js';
 
+export const FIRST_NODE_PORT = 30000;
+
 /** A node port and the pods behind it: on these nodes, or on those that a client would sensibly dial. */
 export function nodePortTarget(world: World, service: V1Service, port: V1ServicePort, dialled?: Endpoint[]): Target {
   const [protocol, nodePort] = [protocolOf(port), port.nodePort as number];

@@ -1,0 +1,93 @@
+id: service-unreachable
+title: A client cannot reach a Service
+keywords:
+  [Service, ClusterIP, NodePort, UDP, selector, targetPort, endpoints, connection refused, timeout, between nodes]
+
+errors:
+  - pattern: '(?:connect to|Get "https?://|host=.|Connecting to) ?(?<name>[a-z0-9-]+)\.(?<namespace>[a-z0-9-]+)\.svc\b'
+    priority: -3
+    set: { service: $<namespace>/$<name> }
+
+inputs:
+  service:
+    about: The Service, as NAMESPACE/NAME.
+    ask: Which Service?
+    type: object
+    choices: serviceChoices
+  client:
+    about: Who calls it. Without one, the Service and the rules between nodes are checked.
+    ask: Who calls it?
+    type: source
+    optional: true
+    choices: clientChoices
+  port:
+    about: The Service's port or node port. Without one, all its ports are checked.
+    type: port
+    optional: true
+
+let:
+  port: input.?port.orValue(0)
+  ways: identify(input.client).map(client, access(input.service, client, port))
+
+hypotheses:
+  - title: The Service leads to no pod, or something on the way drops the call
+    if: has(input.client)
+    each: { way: ways, flow: way.calls }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: "{{ input.client }} gets to its pods by the {{ ways[0].way }}."
+    manual:
+      - kubectl get endpointslices -n NAMESPACE -l kubernetes.io/service-name=NAME
+      - kubectl get pods -n NAMESPACE --show-labels
+      - kubectl get networkpolicies -A
+      - aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP
+      - gcloud compute instances network-interfaces get-effective-firewalls NODE --zone ZONE
+
+  - title: Its load balancer does not get to the targets
+    if: has(input.client) && ways.exists(way, way.way == 'load balancer')
+    each: { way: ways, pool: way.pools, flow: pool.flows }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: The rules let the health checks and the load balancer's own traffic through.
+    manual:
+      - aws elbv2 describe-target-health --target-group-arn ARN
+      - gcloud compute backend-services get-health NAME --region REGION
+
+  - title: The Service leads to no pod, or its port is closed between nodes
+    if: "!has(input.client)"
+    each: { flow: "betweenNodes(input.service, port)" }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: It has ready pods, and the cloud's rules let pods on every node reach them.
+    manual:
+      - kubectl describe service NAME -n NAMESPACE
+      - aws ec2 describe-security-group-rules --filters Name=group-id,Values=NODE_GROUP
+
+  - title: Its targetPort is not a port of its pods
+    each: { fault: "undeclaredTargets(input.service, port)" }
+    when: fault.code == 'target-port-mismatch'
+    cause: target-port-mismatch
+    resource: "{{ input.service }}"
+    explain: "{{ fault.summary }}"
+    evidence: "['A pod may listen on a port that it does not declare, but these declare others.']"
+    fix: { advice: "{{ fault.advice }}" }
+    ruledOut: The pods declare that port, or none at all.
+    manual: ["kubectl get pods -n NAMESPACE -o jsonpath='{..containerPort}'"]
+
+observed: "has(input.client) ? access(input.service, identify(input.client)[0], port).pools.filter(pool, has(pool.trouble)).map(pool, pool.trouble) : []"
+
+notes:
+  - if: "!has(input.client)"
+    text: >-
+      NetworkPolicies, node ports and load balancers depend on who calls, so they were not checked. Add
+      --set client=ADDRESS or --set client=pod/NAMESPACE/NAME.
+  - if: cluster.cloud == 'aws' && has(input.client) && ways.exists(way, way.way == 'node port')
+    text: No controller opens a security group for a node port that has no load balancer in front of it.
+
+notCovered:
+  - Firewalls inside the machines, the rules that kube-proxy has written, and a service mesh's policies.
+
+otherwise:
+  - suspect: The pods listen on localhost only, or not at all
+    check: kubectl exec -n NAMESPACE POD -- ss -lntu
+  - suspect: The client cannot resolve the Service's name
+    check: netdoctor --playbook dns-timeout
+  - suspect: kube-proxy is down or behind on the client's node
+    check: kubectl logs -n kube-system -l k8s-app=kube-proxy --tail 50

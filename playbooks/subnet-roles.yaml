@@ -1,0 +1,83 @@
+id: subnet-roles
+title: What is each subnet for, and is it set up for that?
+keywords: [subnet, utility, public, private, topology, kops, NAT, bastion, route table, ranges]
+
+hypotheses:
+  - title: Something that needs a public subnet is in a private one
+    if: cluster.cloud == 'aws'
+    each: { use: aws.subnetUses }
+    when: size(use.needPublic) > 0 && use.subnet.isCutOff
+    cause: subnet-role-mismatch
+    resource: "{{ use.subnet.routeTable }}"
+    explain: >-
+      Subnet {{ use.subnet.id }}{{ use.meantPublic ? ' is declared ' + use.declared + ', but it' : '' }} is not public:
+      its route table {{ use.subnet.routeTable }}
+      {{ has(use.subnet.exit) ? 'sends 0.0.0.0/0 to ' + use.subnet.exit : 'has no default route' }}.
+      That cuts {{ sentence(use.needPublic) }} off from the internet.
+    fix:
+      advice: "{{ aws.publishing(use.subnet).advice }}"
+      changes: aws.publishing(use.subnet).changes
+    ruledOut: Every internet-facing load balancer, NAT gateway and bastion has a route to an internet gateway.
+    manual:
+      - aws ec2 describe-route-tables --filters Name=vpc-id,Values=VPC
+      - aws elbv2 describe-load-balancers --query 'LoadBalancers[].[LoadBalancerName,Scheme,AvailabilityZones[].SubnetId]'
+      - aws ec2 describe-nat-gateways --filter Name=vpc-id,Values=VPC
+
+  - title: Nodes with no public address are in a public subnet
+    if: cluster.cloud == 'aws'
+    each: { use: aws.subnetUses }
+    when: size(use.needNat) > 0 && use.subnet.?exit.orValue('').startsWith('igw-')
+    cause: subnet-role-mismatch
+    resource: "{{ use.subnet.routeTable }}"
+    explain: >-
+      Subnet {{ use.subnet.id }}{{ use.declared == 'none' ? '' : ', declared ' + use.declared + ',' }} is public:
+      {{ use.subnet.routeTable }} sends 0.0.0.0/0 to {{ use.subnet.exit }}. That serves only public addresses, so
+      there is no way out for {{ sentence(use.needNat) }}.
+    fix:
+      advice: >-
+        {{ use.meantPublic
+        ? 'Move the nodes to a private subnet, or launch them again with public addresses.'
+        : 'Associate ' + use.subnet.id + ' with a route table that sends 0.0.0.0/0 to a NAT gateway.' }}
+        {{ cluster.flavour == 'kops' ? 'Check that --subnets and --utility-subnets were not swapped.' : '' }}
+    ruledOut: No node depends on an internet gateway without having a public address.
+    manual:
+      - aws ec2 describe-instances --filters Name=vpc-id,Values=VPC --query 'Reservations[].Instances[].[InstanceId,SubnetId,PublicIpAddress]'
+
+answers:
+  subnets: "cluster.cloud == 'aws' ? optional.of(aws.subnetTable) : optional.none()"
+  ranges: "cluster.cloud == 'gcp' ? optional.of(gke.rangeTable) : optional.none()"
+
+notes:
+  - if: cluster.flavour == 'kops'
+    text: >-
+      Utility subnets are the public ones of a private cluster. They hold what must face the internet: load balancers
+      (LB), NAT gateways and the bastion. Nodes live in the private subnets, and go out through NAT. In an existing VPC,
+      give kops the nodes' subnets in --subnets and the public ones in --utility-subnets, one of each for every zone.
+  - if: cluster.flavour == 'eks'
+    text: >-
+      Internet-facing load balancers (LB) and NAT gateways need public subnets, tagged kubernetes.io/role/elb=1; kops
+      calls those utility subnets. Nodes and internal load balancers belong in private ones, tagged
+      kubernetes.io/role/internal-elb=1.
+  - if: cluster.cloud == 'aws'
+    text: A subnet is public only if its route table leads to an internet gateway. Its name and tags do not decide it.
+  - if: cluster.cloud == 'aws' && aws.subnetUses.exists(use, use.meantPublic && !use.subnet.isPublic && size(use.needPublic) == 0)
+    text: >-
+      Declared public but routed otherwise:
+      {{ sentence(aws.subnetUses.filter(use, use.meantPublic && !use.subnet.isPublic && size(use.needPublic) == 0).map(use, use.subnet.id)) }}.
+      Nothing there needs the internet gateway, and an all-private cluster is a valid choice, as long as its load
+      balancers are internal.
+  - if: cluster.cloud == 'aws' && aws.subnetUses.exists(use, use.subnet.free < 8)
+    text: >-
+      A new load balancer needs 8 free addresses in each of its subnets. There are fewer in
+      {{ sentence(aws.subnetUses.filter(use, use.subnet.free < 8).map(use, use.subnet.id)) }}.
+  - if: cluster.cloud == 'gcp'
+    text: >-
+      Google Cloud has no public, private or utility subnets. A node reaches the internet by an external address or by
+      Cloud NAT, and an external load balancer needs no subnet. Only an internal or regional Ingress or Gateway needs
+      one of its own, a proxy-only subnet in the cluster's region.
+
+otherwise:
+  - suspect: A load balancer finds no subnet
+    check: netdoctor --playbook load-balancer-pending
+  - suspect: Nodes or pods have no way out
+    check: netdoctor --playbook egress-timeout

@@ -1,0 +1,133 @@
+import { sortBy, uniqBy } from 'es-toolkit';
+import { ifKnown } from '../../inventory/unknown.js';
+import { clusterOf, type View } from '../../inventory/view.js';
+import { listOf } from '../../text/words.js';
+import { type Subnet, vpcSubnets } from '../subnets/subnet.js';
+import { clusterTag, tagOf } from '../tags.js';
+import { type Plan, roleTag } from './plan.js';
+
+/** What AWS wants free in a subnet before it puts a load balancer there. */
+export const FREE_ADDRESSES = 8;
+
+export interface Rejection {
+  subnet: Subnet;
+  test: 'role-tag' | 'route' | 'other-cluster' | 'full' | 'zone-taken';
+  reason: string;
+}
+
+export interface Discovery {
+  chosen: Subnet[];
+  rejected: Rejection[];
+  /** Entries of the `subnets` annotation that name no subnet of the VPC. */
+  missing: string[];
+}
+
+type Test = (subnet: Subnet) => Omit<Rejection, 'subnet'> | false;
+
+/** The subnets that a plan's controller picks, and why it leaves each of the others. */
+export function discover(view: View, plan: Plan): Discovery {
+  const subnets = vpcSubnets(view);
+  if (plan.namedSubnets) return byName(subnets, plan.namedSubnets);
+  const name = clusterNameOf(view, plan);
+  const tests = plan.controller ? controllerTests(subnets, plan, name) : cloudProviderTests(plan, name);
+  const rejected = subnets.flatMap((subnet) => {
+    const failure = tests.reduce<ReturnType<Test>>((found, test) => found || test(subnet), false);
+    return failure ? [{ subnet, ...failure }] : [];
+  });
+  const eligible = sortBy(
+    subnets.filter((subnet) => !rejected.some((rejection) => rejection.subnet === subnet)),
+    [
+      (subnet) => !plan.controller && tagOf(subnet.tags, roleTag(plan.scheme)) === undefined,
+      (subnet) => !isTaggedFor(subnet, name),
+      'id',
+    ],
+  );
+  return onePerZone(eligible, { rejected, missing: [] });
+}
+
+export function clusterNameOf(view: View, { controller }: Plan): string {
+  return controller?.clusterName ?? clusterOf(view).name;
+}
+
+export function isTaggedFor({ tags }: Subnet, cluster: string): boolean {
+  return tagOf(tags, clusterTag(cluster)) !== undefined;
+}
+
+/** The tags of other clusters, if the subnet has none for this one. */
+export function foreignTags(subnet: Subnet, cluster: string): string[] {
+  if (isTaggedFor(subnet, cluster)) return [];
+  return (subnet.tags ?? []).flatMap(({ Key = '' }) => (Key.startsWith(clusterTag('')) ? Key : []));
+}
+
+function controllerTests(subnets: Subnet[], plan: Plan, name: string): Test[] {
+  const controller = plan.controller as NonNullable<Plan['controller']>;
+  const wanted = Object.entries(plan.subnetTags ?? { [roleTag(plan.scheme)]: ['1', ''] });
+  const byTag: Test = ({ tags }) => {
+    const [key] = wanted.find(([key, values]) => !values.includes(tagOf(tags, key) as string)) ?? [];
+    if (key === undefined) return false;
+    const value = tagOf(tags, key);
+    return {
+      test: 'role-tag',
+      reason: value === undefined ? `has no tag ${key}` : `has ${key}=${value}, a value that does not count`,
+    };
+  };
+  const fallsBack =
+    !plan.subnetTags &&
+    subnets.every(byTag) &&
+    controller.gate('SubnetDiscoveryByReachability', true) &&
+    controller.since('2.13.0');
+  return [
+    fallsBack ? byRoute(plan.scheme === 'internet-facing') : byTag,
+    (subnet) => {
+      if (isTaggedFor(subnet, name) || !controller.gate('SubnetsClusterTagCheck', true)) return false;
+      const untagged = ifKnown(() => controller.since('2.1.1')) === false;
+      return (
+        byCluster(name)(subnet) || (untagged && { test: 'other-cluster', reason: `has no tag ${clusterTag(name)}` })
+      );
+    },
+    ({ free }) =>
+      free < FREE_ADDRESSES &&
+      controller.since('2.3.0') && {
+        test: 'full',
+        reason: `has ${free} free addresses of the ${FREE_ADDRESSES} needed`,
+      },
+  ];
+}
+
+function cloudProviderTests({ scheme }: Plan, name: string): Test[] {
+  return [...(scheme === 'internet-facing' ? [byRoute(true)] : []), byCluster(name)];
+}
+
+function byRoute(wantsPublic: boolean): Test {
+  return ({ isPublic, routeTable }) =>
+    isPublic !== wantsPublic && {
+      test: 'route',
+      reason: `has ${isPublic ? 'a' : 'no'} route to an internet gateway in ${routeTable}`,
+    };
+}
+
+function byCluster(name: string): Test {
+  return (subnet) => {
+    const others = foreignTags(subnet, name);
+    return (
+      others.length > 0 && { test: 'other-cluster', reason: `is tagged ${listOf(others)}, not ${clusterTag(name)}` }
+    );
+  };
+}
+
+function byName(subnets: Subnet[], names: string[]): Discovery {
+  const matching = (name: string): Subnet[] => subnets.filter((subnet) => subnet.id === name || subnet.name === name);
+  const missing = names.filter((name) => matching(name).length === 0);
+  return onePerZone([...new Set(names.flatMap(matching))], { rejected: [], missing });
+}
+
+function onePerZone(ranked: Subnet[], { rejected, missing }: Omit<Discovery, 'chosen'>): Discovery {
+  const chosen = uniqBy(ranked, ({ zone }) => zone);
+  const seconds = ranked
+    .filter((subnet) => !chosen.includes(subnet))
+    .map((subnet): Rejection => {
+      const first = chosen.find(({ zone }) => zone === subnet.zone);
+      return { subnet, test: 'zone-taken', reason: `shares its zone with ${first?.id}` };
+    });
+  return { chosen, rejected: [...rejected, ...seconds], missing };
+}

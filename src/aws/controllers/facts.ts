@@ -1,0 +1,132 @@
+import { type Fact, factFunction } from '../../facts/fact.js';
+import { ChangeType } from '../../facts/shapes.js';
+import { flag, list, shape, shapeOf, text, type Value, whole } from '../../facts/types.js';
+import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { InquiryType } from '../../kubernetes/balancing/facts.js';
+import type { Inquiry } from '../../kubernetes/balancing/inquiry.js';
+import { tagChange } from '../changes/tag.js';
+import { SubnetType } from '../subnets/facts.js';
+import { clusterTag } from '../tags.js';
+import { type Denial, denialIn } from './denial.js';
+import { clusterNameOf, foreignTags, type Rejection } from './discovery.js';
+import { fullestGroup, nodeChoices } from './group-choice.js';
+import { ChoiceType, GroupType, showChoice, showGroup } from './group-facts.js';
+import { placementOf } from './placement.js';
+import { ignoredAnnotations, type Plan, planOf, plansIn, roleTag } from './plan.js';
+import { lackingNodePorts } from './target-type.js';
+
+const RejectionType = shapeOf<Rejection>('Rejection', 'A subnet that a controller leaves out.', {
+  subnet: [SubnetType, 'The subnet.'],
+  reason: [text, 'Why, as the rest of a sentence.'],
+});
+
+const PlacementType = shape('Placement', "A controller's subnet discovery, and what stands in its way.", {
+  chosen: [list(SubnetType), 'One for each zone.'],
+  rejected: [list(RejectionType), 'Every other subnet.'],
+  reasons: [list(text), 'A line for each subnet, chosen or not.'],
+  missing: [list(text), 'Entries of the `subnets` annotation that name no subnet of the VPC.'],
+  doubled: [list(SubnetType), 'Named in that annotation beside another of their zone.'],
+  zonesNeeded: [whole, 'Two for an Application Load Balancer, else one.'],
+  zonesInReach: [whole, 'How many zones it would have with `foreign` and `full` mended.'],
+  anySuits: [flag, 'Whether the routes of any subnet suit the scheme.'],
+  foreign: [list(SubnetType), "Subnets that it needs, and leaves for another cluster's tag."],
+  full: [list(SubnetType), 'Subnets that it needs, with fewer than 8 free addresses.'],
+  untagged: [list(SubnetType), 'Subnets that it needs and whose routes suit, without the role tag.'],
+  roleTagging: [list(ChangeType), 'The tags that make `untagged` count.'],
+});
+
+const PlanType = shape('BalancerPlan', 'The load balancer that an AWS controller sets out to make.', {
+  subject: [text, 'The Service or Ingress, for a sentence.'],
+  handle: [text, 'The words that name it to kubectl.'],
+  waiting: [flag, 'Whether it has no address yet.'],
+  maker: [text, 'The controller and its version, for a sentence.'],
+  byCloudProvider: [flag, 'Whether that is the cloud provider.'],
+  scheme: [text, '`internal` or `internet-facing`.'],
+  defaulted: [flag, 'Whether nothing asks for that scheme.'],
+  otherScheme: [text, 'The annotation that gives the other scheme, as `KEY=VALUE`.'],
+  prefix: [text, 'What the keys of its annotations start with.'],
+  roleTag: [text, 'The subnet tag for its scheme.'],
+  clusterTag: [text, 'The cluster tag that the controller looks for.'],
+  ignored: [list(text), 'Annotations that ask for something else, and that this controller does not read.'],
+  lackingNodePorts: [list(text), 'Services that it needs a node port of, for instance targets, and that have none.'],
+  placement: [PlacementType, 'Its subnets.'],
+  nodeChoices: [list(ChoiceType), 'The security group that the controller would open on each kind of node.'],
+});
+
+const DenialType = shapeOf<Denial>('Denial', 'A call that AWS refused a controller.', {
+  action: [text, 'The IAM action.'],
+  principal: [text, 'The role or user, for a sentence.'],
+  signedIn: [flag, "False where it could not even get its role's credentials."],
+});
+
+export const controllerFacts: Fact[] = [
+  factFunction(
+    'aws.plans',
+    'A plan for each request that is named or waits. Without Kubernetes, those that the pasted error tells of.',
+    { parameters: { inquiry: InquiryType }, returns: list(PlanType) },
+    (world, { inquiry }) => plansFor(world, inquiry).map((plan) => showPlan(world, plan)),
+  ),
+  factFunction(
+    'aws.denial',
+    "What a controller's message says that AWS refused.",
+    { parameters: { message: text }, returns: DenialType },
+    (_world, { message }) => denialIn(message),
+  ),
+  factFunction(
+    'aws.fullestGroup',
+    "Of the workers' security groups, the one that a message names, or else the one with the most inbound rules.",
+    { parameters: { message: text }, returns: GroupType },
+    (world, { message }) => showGroup(fullestGroup(world, message)),
+  ),
+];
+
+function plansFor(world: World, inquiry: Inquiry): Plan[] {
+  const presumed = plansIn(world, inquiry.given.error);
+  if (presumed.length > 0 && !inquiry.readable) return presumed;
+  return mapTogether(
+    inquiry.named ? inquiry.requests : inquiry.waiting,
+    (request) => planOf(world, request) ?? [],
+  ).flat();
+}
+
+function showPlan(world: World, plan: Plan): Value<typeof PlanType> {
+  return {
+    ...plan,
+    handle: plan.request?.handle ?? '-n NAMESPACE KIND/NAME',
+    waiting: !plan.request?.addresses.length,
+    byCloudProvider: !plan.controller,
+    roleTag: roleTag(plan.scheme),
+    clusterTag: clusterTag(clusterNameOf(world, plan)),
+    ignored: ignoredAnnotations(plan),
+    get lackingNodePorts() {
+      return lackingNodePorts(world, plan);
+    },
+    get placement() {
+      return showPlacement(world, plan);
+    },
+    get nodeChoices() {
+      return nodeChoices(world, plan.controller).map((choice) => showChoice(world, choice));
+    },
+  };
+}
+
+function showPlacement(world: World, plan: Plan): Value<typeof PlacementType> {
+  const placement = placementOf(world, plan);
+  const name = clusterNameOf(world, plan);
+  return {
+    ...placement,
+    get reasons() {
+      return [
+        ...placement.chosen.map(({ id, zone }) => `${id} (${zone}) is chosen.`),
+        ...placement.rejected.map(({ subnet, reason }) => `${subnet.id} (${subnet.zone}) ${reason}.`),
+      ];
+    },
+    get roleTagging() {
+      return placement.untagged.flatMap((subnet) => [
+        tagChange(world, subnet.id, roleTag(plan.scheme), '1'),
+        ...(foreignTags(subnet, name).length > 0 ? [tagChange(world, subnet.id, clusterTag(name), 'shared')] : []),
+      ]);
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
+import { maxBy } from 'es-toolkit';
+import { indexBy } from '../../inventory/index-by.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { isControlPlane, machinesOf } from '../cluster/machines.js';
+import { networkInterfaces, securityGroups } from '../kinds/network.js';
+import { clusterTag, KOPS_CLUSTER_TAG, tagOf } from '../tags.js';
+import { ruleCount } from '../trace/group-fix.js';
+import { blocksOf, groupsOf } from '../trace/holders.js';
+import { homeVpc } from '../trace/vpc.js';
+import type { Controller } from './installed.js';
+
+export const TAGS_FLAG = 'service-target-eni-security-group-tags';
+
+/** An interface or an instance, and its security groups. */
+interface Holder {
+  id: string;
+  groupIds: string[];
+}
+
+/** Which group a controller opens the backend port on, for interfaces that have the same groups. */
+export interface GroupChoice {
+  /** Absent for the cloud provider. */
+  controller?: Controller;
+  holders: string[];
+  attached: SecurityGroup[];
+  /** The tags that it looks for. A key with no value may have any. */
+  wanted: [key: string, value?: string][];
+  matching: SecurityGroup[];
+  chosen?: SecurityGroup;
+}
+
+export function chooseGroups(view: View, controller: Controller | undefined, holders: Holder[]): GroupChoice[] {
+  const { name, network } = clusterOf(view);
+  const wanted: GroupChoice['wanted'] = [
+    [clusterTag(controller?.clusterName ?? name)],
+    ...Object.entries(controller?.pairs(TAGS_FLAG) ?? {}),
+  ];
+  return [...indexBy(holders, ({ groupIds }) => groupIds.toSorted().join()).values()].map((alike) => {
+    const attached = (alike[0]?.groupIds ?? []).map((id) => view.inventory.get(securityGroups, network, id));
+    const matching = attached.filter(
+      (group) => carries(group, wanted) || (!controller && tagOf(group.Tags, KOPS_CLUSTER_TAG) === name),
+    );
+    // A sole group is used whatever its tags.
+    const [chosen, second] = attached.length === 1 ? attached : matching;
+    return {
+      controller,
+      holders: alike.map(({ id }) => id),
+      attached,
+      wanted,
+      matching,
+      chosen: second ? undefined : chosen,
+    };
+  });
+}
+
+/** The choice on the primary interface of each worker. */
+export const nodeChoices = derived((view: View, controller: Controller | undefined): GroupChoice[] => {
+  const holders = machinesOf(view)
+    .filter((machine) => !isControlPlane(machine))
+    .map(({ InstanceId: id = '', PrivateIpAddress = '', SecurityGroups: Groups }) => {
+      const eni = interfaceAt(view, PrivateIpAddress);
+      return {
+        id: controller && eni ? `${eni.NetworkInterfaceId} of ${id}` : id,
+        groupIds: groupsOf(eni ?? { Groups }),
+      };
+    });
+  return chooseGroups(view, controller, holders);
+});
+
+/** The interface with this address, by itself or in a delegated /28. */
+export function interfaceAt(view: View, address: string): NetworkInterface | undefined {
+  const index = indexBy(view.inventory.listing(networkInterfaces, homeVpc(view)).items, blocksOf);
+  return (index.get(address) ?? index.get(address.replace(/\d+$/, (last) => `${Number(last) & 240}/28`)))?.[0];
+}
+
+export function holderOf(eni: NetworkInterface): Holder {
+  return { id: `${eni.NetworkInterfaceId}`, groupIds: groupsOf(eni) };
+}
+
+export function fullestGroup(view: View, message: string): SecurityGroup {
+  const all = view.inventory.list(securityGroups, clusterOf(view).network);
+  const named = all.filter(({ GroupId }) => message.includes(`${GroupId}`));
+  const fullest = maxBy(
+    named.length > 0 ? named : nodeChoices(view, undefined).flatMap(({ attached }) => attached),
+    (group) => ruleCount(group, 'ingress'),
+  );
+  if (fullest) return fullest;
+  throw new Unknown({
+    what: 'A security group has reached its quota of rules, and the message does not say which.',
+    settle: 'Count them: aws ec2 describe-security-group-rules --query SecurityGroupRules[].GroupId',
+  });
+}
+
+export function carries({ Tags }: SecurityGroup, wanted: GroupChoice['wanted']): boolean {
+  return wanted.every(([key, value]) =>
+    value === undefined ? tagOf(Tags, key) !== undefined : tagOf(Tags, key) === value,
+  );
+}
+
+export function isEksOwn({ Tags }: SecurityGroup): boolean {
+  return tagOf(Tags, 'aws:eks:cluster-name') !== undefined;
+}

@@ -1,0 +1,65 @@
+import type { SecurityGroup } from '@aws-sdk/client-ec2';
+import { sortBy, uniq } from 'es-toolkit';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { type Tag, tagChange } from '../changes/tag.js';
+import { kopsClusterOf } from '../owners.js';
+import { KOPS_CLUSTER_TAG, tagOf } from '../tags.js';
+import { bestFirst } from '../trace/group-fix.js';
+import { carries, type GroupChoice, isEksOwn, nodeChoices, TAGS_FLAG } from './group-choice.js';
+
+const NEW_TAG = 'load-balancer-backend';
+
+/** A value for the controller's tags flag that leaves one group on every node, and the tags to set first, if any. */
+export function selectorFor(view: View, choice: GroupChoice): { value: string; tags: Tag[] } | undefined {
+  const { controller } = choice;
+  // An image that names no version is most likely a recent one.
+  if (!controller || ifKnown(() => controller.since('2.7.0')) === false) return undefined;
+  // The flag holds for the whole cluster, so it must not take a working choice from other nodes.
+  const affected = [choice, ...nodeChoices(view, choice.controller)].filter(
+    ({ attached, matching }) => attached.length > 1 && matching.length > 0,
+  );
+  const selectsOne = (key: string, value: string): boolean =>
+    affected.every(({ matching }) => matching.filter((group) => carries(group, [[key, value]])).length === 1);
+  const found = bestFirst(choice.matching)
+    .flatMap(({ Tags = [] }) => sortBy(Tags, [({ Key }) => Key !== 'Name']))
+    .find(({ Key = '', Value = '' }) => /^[\w./:@+-]+=[\w./:@+-]+$/.test(`${Key}=${Value}`) && selectsOne(Key, Value));
+  const pairs = { ...controller.pairs(TAGS_FLAG), [found?.Key ?? NEW_TAG]: found?.Value ?? 'true' };
+  const marked = found ? [] : uniq(affected.map(({ matching }) => `${bestFirst(matching)[0]?.GroupId}`));
+  return {
+    value: Object.entries(pairs)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(),
+    tags: marked.map((id) => tagChange(view, id, NEW_TAG, 'true')),
+  };
+}
+
+/** The matching groups to untag or detach. EKS and kops would put the tag back on their own, so those stay. */
+export function spareGroups({ matching }: GroupChoice): SecurityGroup[] {
+  return sortBy(bestFirst(matching), [(group) => !isEksOwn(group), ({ Tags }) => !kopsClusterOf(Tags)])
+    .slice(1)
+    .filter((group) => !isEksOwn(group));
+}
+
+/** Takes the cluster tag off the spare groups, unless other nodes have no other group with it. */
+export function untagging(view: View, choice: GroupChoice): Tag[] {
+  const spare = spareGroups(choice);
+  const isNeeded = nodeChoices(view, choice.controller).some(
+    ({ attached, chosen }) => attached.length > 1 && chosen && spare.includes(chosen),
+  );
+  const keys = [choice.wanted[0]?.[0] ?? '', ...(choice.controller ? [] : [KOPS_CLUSTER_TAG])];
+  return (isNeeded ? [] : spare).flatMap(({ GroupId = '', Tags }) =>
+    keys.filter((key) => tagOf(Tags, key) !== undefined).map((key) => tagChange(view, GroupId, key)),
+  );
+}
+
+/** Gives the best of the attached groups the tags that it lacks. */
+export function tagging(view: View, { attached, wanted }: GroupChoice): Tag[] {
+  const missing = (group: SecurityGroup): GroupChoice['wanted'] => wanted.filter((tag) => !carries(group, [tag]));
+  const [group] = sortBy(bestFirst(attached), [
+    (candidate) => missing(candidate).length,
+    ({ GroupName = '' }) => !/node|worker/i.test(GroupName),
+  ]);
+  // `owned` would let the cluster's tools delete the group with the cluster.
+  return group ? missing(group).map(([key, value = 'shared']) => tagChange(view, `${group.GroupId}`, key, value)) : [];
+}

@@ -1,0 +1,148 @@
+import type { BalancerRequest } from '../../facts/balancing.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { autoModeClassParams, type ClassParameters, ingressClassParams } from '../../kubernetes/kinds/balancers.js';
+import { findService } from '../../kubernetes/services/backends.js';
+import { type AwsClaim, claimOf, INGRESS_ANNOTATION, SERVICE_ANNOTATION } from './claim.js';
+import { type Controller, controllerOf, installedController, isTrue } from './installed.js';
+
+export type Scheme = 'internal' | 'internet-facing';
+
+/** The load balancer that a controller sets out to make. */
+export interface Plan {
+  /** Absent where only an error text tells of it. */
+  request?: BalancerRequest;
+  subject: string;
+  maker: string;
+  /** Absent for the cloud provider. */
+  controller?: Controller;
+  type: 'application' | 'network' | 'classic';
+  scheme: Scheme;
+  /** Set where nothing asks for a scheme. */
+  defaulted: boolean;
+  /** The annotation that gives the other scheme, as `KEY=VALUE`. */
+  otherScheme: string;
+  /** What the keys of its annotations start with. */
+  prefix: string;
+  /** Ids or names that take the place of discovery. */
+  namedSubnets?: string[];
+  /** Tags that take the place of the role tag. */
+  subnetTags?: Record<string, string[]>;
+  targetType(service: string): string;
+}
+
+/** Undefined where none of AWS's controllers serves the request. */
+export function planOf(view: View, request: BalancerRequest): Plan | undefined {
+  const claim = claimOf(view, request);
+  if (claim.by === undefined) return undefined;
+  if (claim.by === 'cloud-provider') return cloudProviderPlan(request);
+  const controller = claim.by === 'auto-mode' ? autoMode(view) : (installedController(view) as Controller);
+  return controllerPlan(view, controller, request.kind, request, parametersOf(view, claim));
+}
+
+/** What an error about subnets tells of the plans that may have failed, for when Kubernetes cannot be read. */
+export function plansIn(view: View, error: string): Plan[] {
+  if (/could not find any suitable subnets/i.test(error)) return [cloudProviderPlan()];
+  if (!/at least one subnet|minimal required count|two different availability zones/i.test(error)) return [];
+  const controller = controllerOf(view, /evaluated \d+ subnets/i.test(error) ? '2.13.0' : '2.12.0');
+  const kind = /auto-discover|minimal required|two different/i.test(error) ? 'Ingress' : 'Service';
+  const named = (['internal', 'internet-facing'] as const).filter((scheme) => error.includes(roleTag(scheme)));
+  if (named[0]) return [controllerPlan(view, controller, kind, undefined, { scheme: named[0] })];
+  return (['internal', 'internet-facing'] as const).map((scheme) =>
+    controllerPlan(view, controller, kind, undefined, { scheme }),
+  );
+}
+
+export function roleTag(scheme: Scheme): string {
+  return `kubernetes.io/role/${scheme === 'internal' ? 'internal-elb' : 'elb'}`;
+}
+
+/** Annotations that ask for something else than the plan holds, because they are meant for another controller. */
+export function ignoredAnnotations({ request, controller, scheme }: Plan): string[] {
+  if (!request) return [];
+  const [own, other] =
+    request.kind === 'Service' ? [SERVICE_ANNOTATION, INGRESS_ANNOTATION] : [INGRESS_ANNOTATION, SERVICE_ANNOTATION];
+  const given: Record<string, string> = { [`${other}scheme`]: scheme };
+  if (!controller) Object.assign(given, { [`${own}scheme`]: scheme, [`${own}nlb-target-type`]: 'instance' });
+  return Object.entries(request.annotations)
+    .filter(([key, value]) => key in given && given[key] !== value)
+    .map(([key, value]) => `${key}=${value}`);
+}
+
+function cloudProviderPlan(request?: BalancerRequest): Plan {
+  const annotation = (name: string): string | undefined => request?.annotations[SERVICE_ANNOTATION + name];
+  const internal = annotation('internal');
+  const isInternal = Boolean(internal) && internal !== 'false';
+  return {
+    request,
+    subject: request?.label ?? 'the Service in the error',
+    maker: 'the cloud provider',
+    type: annotation('type') === 'nlb' ? 'network' : 'classic',
+    scheme: isInternal ? 'internal' : 'internet-facing',
+    defaulted: internal === undefined,
+    otherScheme: `${SERVICE_ANNOTATION}internal=${!isInternal}`,
+    prefix: SERVICE_ANNOTATION,
+    namedSubnets: listIn(annotation('subnets')),
+    targetType: () => 'instance',
+  };
+}
+
+function controllerPlan(
+  view: View,
+  controller: Controller,
+  kind: BalancerRequest['kind'],
+  request: BalancerRequest | undefined,
+  parameters: ClassParameters,
+): Plan {
+  const prefix = kind === 'Service' ? SERVICE_ANNOTATION : INGRESS_ANNOTATION;
+  const annotation = (name: string): string | undefined => request?.annotations[prefix + name];
+  const legacy = kind === 'Service' ? annotation('internal') : undefined;
+  const asked =
+    parameters.scheme ?? annotation('scheme') ?? (legacy && (isTrue(legacy) ? 'internal' : 'internet-facing'));
+  const scheme = asked ?? defaultScheme(controller, kind);
+  return {
+    request,
+    subject: request?.label ?? `the ${kind} in the error`,
+    maker: controller.label,
+    controller,
+    type: kind === 'Service' ? 'network' : 'application',
+    scheme: scheme === 'internet-facing' ? scheme : 'internal',
+    defaulted: asked === undefined,
+    otherScheme: `${prefix}scheme=${scheme === 'internet-facing' ? 'internal' : 'internet-facing'}`,
+    prefix,
+    namedSubnets: parameters.subnets ? parameters.subnets.ids : listIn(annotation('subnets')),
+    subnetTags: parameters.subnets?.tags,
+    targetType(service) {
+      const stated =
+        kind === 'Service'
+          ? ((annotation('type') === 'nlb-ip' ? 'ip' : undefined) ?? annotation('nlb-target-type'))
+          : (parameters.targetType ??
+            findService(view, service)?.metadata?.annotations?.[`${prefix}target-type`] ??
+            annotation('target-type'));
+      return stated ?? controller.flag('default-target-type') ?? 'instance';
+    },
+  };
+}
+
+function defaultScheme(controller: Controller, kind: BalancerRequest['kind']): string {
+  const flagged = controller.flag('default-load-balancer-scheme');
+  if (flagged) return flagged;
+  // A version that is not known is taken for one of the last five years.
+  const old = kind === 'Service' && ifKnown(() => controller.since('2.2.0')) === false;
+  return old ? 'internet-facing' : 'internal';
+}
+
+// It is the same controller run by AWS, with ip targets by default and subnets found by their tags alone.
+function autoMode(view: View): Controller {
+  return { ...controllerOf(view, '2.12.0', ['--default-target-type=ip']), label: 'EKS Auto Mode' };
+}
+
+function parametersOf(view: View, { ingressClass, by }: AwsClaim): ClassParameters {
+  const name = ingressClass?.spec?.parameters?.name;
+  if (name === undefined) return {};
+  return view.inventory.get(by === 'auto-mode' ? autoModeClassParams : ingressClassParams, undefined, name).spec ?? {};
+}
+
+function listIn(annotation?: string): string[] | undefined {
+  return annotation?.split(',').flatMap((item) => item.trim() || []);
+}

@@ -1,0 +1,66 @@
+import { type Fact, factFunction } from '../../facts/fact.js';
+import { flag, list, optional, shape, text, type Value } from '../../facts/types.js';
+import type { World } from '../../facts/world.js';
+import { InquiryType, PoolType } from '../../kubernetes/balancing/facts.js';
+import type { PoolState } from '../../kubernetes/balancing/pools.js';
+import { ChoiceType, showChoice } from '../controllers/group-facts.js';
+import { SubnetType } from '../subnets/facts.js';
+import { vpcSubnets } from '../subnets/subnet.js';
+import { allFailedChoices, failedChoices, fullChoices, misfitOf, warningsOf } from './obstacles.js';
+import { type AwsPool, prefixOf } from './pool.js';
+
+const TargetGroupType = shape('TargetGroup', 'What only AWS knows of a pool.', {
+  balancer: [text, 'Its load balancer, for a sentence.'],
+  internetFacing: [flag, "That load balancer's scheme."],
+  subnets: [list(SubnetType), 'And its subnets.'],
+  prefix: [text, 'What the keys of the annotations for it start with.'],
+  successCodes: [text, 'The status codes that pass the health check.'],
+  misfit: [optional(text), 'Why the pods cannot be targets of its type.'],
+  obstacle: [text, "What keeps the controller from opening the port: `ambiguous`, `untagged`, `full`, `misfit` or ''."],
+  fullChoices: [list(ChoiceType), 'Where the group that it finds is closed, and at its quota of rules.'],
+  warnings: [list(text), 'What the controller says of it, that no success has followed.'],
+});
+
+export const servingFacts: Fact[] = [
+  factFunction(
+    'aws.targetGroup',
+    'A pool as a target group. The pasted error counts among its warnings.',
+    { parameters: { pool: PoolType, error: text }, returns: TargetGroupType },
+    (world, { pool, error }) => show(world, pool, error),
+  ),
+  factFunction(
+    'aws.failedChoices',
+    'Where a controller finds no one group to open: on targets that suffer from it, and on the interface in the pasted error.',
+    { parameters: { inquiry: InquiryType }, returns: list(ChoiceType) },
+    (world, { inquiry }) => allFailedChoices(world, inquiry).map((choice) => showChoice(world, choice)),
+  ),
+];
+
+function show(world: World, pool: PoolState, error: string): Value<typeof TargetGroupType> {
+  const source = pool.source as AwsPool;
+  const { balancer, group } = source;
+  return {
+    balancer: balancer.label,
+    internetFacing: balancer.internetFacing,
+    prefix: prefixOf(source),
+    successCodes: group.check?.codes ?? '200',
+    get subnets() {
+      return vpcSubnets(world).filter(({ id }) => balancer.subnetIds.includes(id));
+    },
+    get misfit() {
+      return misfitOf(world, pool);
+    },
+    get obstacle() {
+      const [failed] = failedChoices(world, pool);
+      if (failed) return failed.matching.length > 1 ? 'ambiguous' : 'untagged';
+      if (fullChoices(world, pool, error).length > 0) return 'full';
+      return misfitOf(world, pool) ? 'misfit' : '';
+    },
+    get fullChoices() {
+      return fullChoices(world, pool, error).map((choice) => showChoice(world, choice));
+    },
+    get warnings() {
+      return [...warningsOf(world, source), ...(error ? [error] : [])];
+    },
+  };
+}

@@ -1,0 +1,134 @@
+import type { Call, Member, Pool } from '../../facts/balancing.js';
+import { directTarget, type World } from '../../facts/world.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { Endpoint } from '../../trace/endpoint.js';
+import type { Finding } from '../../trace/finding.js';
+import type { Path, Target } from '../../trace/path.js';
+import { locatedMembers, mergeMembers, nodesOf } from '../balancers/ends.js';
+import { checkPaths, zoneHops } from '../balancers/health.js';
+import type * as aws from '../balancers/model.js';
+import { INGRESS_ANNOTATION, SERVICE_ANNOTATION } from '../controllers/claim.js';
+import { instances } from '../kinds/compute.js';
+import { sited } from '../trace/place.js';
+import { bindingOf } from './bindings.js';
+
+/** A target group, and what it is for. */
+export interface AwsPool extends Pool {
+  balancer: aws.Balancer;
+  group: aws.Pool;
+}
+
+type Purpose = Pick<AwsPool, 'balancer' | 'group' | 'request' | 'route'>;
+
+export function poolOf(world: World, purpose: Purpose): AwsPool {
+  const { balancer, group, request } = purpose;
+  return {
+    ...purpose,
+    name: group.id,
+    label: `${group.label}${request ? ` of ${request.label}` : ''}`,
+    ofNodes: group.targetType === 'instance',
+    get members() {
+      return group.members().map((member) => memberOf(world, balancer, member));
+    },
+    get check() {
+      const [first] = group.members();
+      return { port: first?.checkPort === first?.port ? undefined : first?.checkPort, path: group.check?.path };
+    },
+    get proxy() {
+      return group.keepsClientAddress() ? undefined : ownAddresses(world, balancer);
+    },
+    get flows() {
+      return [checksOf(world, purpose), ...trafficOf(world, purpose)].map(({ from, to }) => ({
+        from,
+        to: advised(world, purpose, to),
+      }));
+    },
+  };
+}
+
+/** What the keys of the annotations for this load balancer start with. */
+export function prefixOf({ balancer }: Purpose): string {
+  return balancer.type === 'application' ? INGRESS_ANNOTATION : SERVICE_ANNOTATION;
+}
+
+/** Naming groups of one's own stops the Load Balancer Controller from opening the targets' groups. */
+export function isLeftToUser(world: World, purpose: Purpose): boolean {
+  const { request, group, balancer } = purpose;
+  if (!request || balancer.type === 'classic') return false;
+  const binding = bindingOf(world, request.namespace, group.id);
+  if (binding) return binding.spec?.networking === undefined;
+  const annotation = (name: string): string | undefined => request.annotations[prefixOf(purpose) + name];
+  return annotation('security-groups') !== undefined && annotation('manage-backend-security-group-rules') !== 'true';
+}
+
+function checksOf(world: World, { balancer, group }: Purpose): Call {
+  const from = ownAddresses(world, balancer);
+  const dialled = { protocol: 'tcp', port: group.members()[0]?.checkPort ?? 0 } as const;
+  const reach = (): Path[] => {
+    const hops = zoneHops(balancer, group, locatedMembers(world, balancer, group));
+    const stranded = hops.length > 0 ? [{ from: from.label, to: group.label, ...dialled, hops }] : [];
+    return [...stranded, ...checkPaths(world, balancer, group)];
+  };
+  return { from, to: { label: group.label, ...dialled, reach } };
+}
+
+// Where it differs from the checks. Packets that keep the client's address still count as from the balancer's groups.
+function trafficOf(world: World, purpose: Purpose): Call[] {
+  const { balancer, group, route } = purpose;
+  const protocol = route?.protocol ?? (group.canDropClientAddress || balancer.type === 'classic' ? 'tcp' : 'udp');
+  const members = locatedMembers(world, balancer, group).filter(
+    ({ port, checkPort, isInDisabledZone }) =>
+      !isInDisabledZone && (port !== checkPort || protocol !== 'tcp' || !group.check),
+  );
+  if (members.length === 0) return [];
+  if (group.keepsClientAddress() && (balancer.groups.length === 0 || isLeftToUser(world, purpose))) return [];
+  const from = ownAddresses(world, balancer);
+  return mergeMembers(world, members, ({ port }) => port).map(({ endpoint, port }) => ({
+    from,
+    to: directTarget(world, endpoint, protocol, port),
+  }));
+}
+
+/** The same target, whose fixes also say where this load balancer's settings are made. */
+function advised(world: World, purpose: Purpose, target: Target): Target {
+  const { request } = purpose;
+  const prefix = prefixOf(purpose);
+  const adviceFor = (code: string): string | undefined => {
+    if (code === 'zone-not-enabled')
+      return `A controller keeps the subnets of a load balancer that exists, so a tag is not enough: list them all in ${prefix}subnets.`;
+    if (
+      code !== 'security-group-ingress' ||
+      !request?.annotations[`${prefix}security-groups`] ||
+      !isLeftToUser(world, purpose)
+    )
+      return undefined;
+    return `${request.label} names its own security groups, so the controller opens none for it. To have it do so, set ${prefix}manage-backend-security-group-rules to "true".`;
+  };
+  const advise = (finding: Finding): Finding => ({
+    ...finding,
+    propose() {
+      const proposal = finding.propose?.() ?? {};
+      return { ...proposal, advice: [proposal.advice, adviceFor(finding.code)].filter(Boolean).join(' ') || undefined };
+    },
+  });
+  const reach = (from: Endpoint): Path[] =>
+    target
+      .reach(from)
+      .map((path) => ({ ...path, hops: path.hops.map((hop) => ({ ...hop, findings: hop.findings?.map(advise) })) }));
+  return { ...target, reach };
+}
+
+function ownAddresses(world: World, balancer: aws.Balancer): Endpoint {
+  return sited(balancer.label, nodesOf(world, balancer));
+}
+
+function memberOf(world: World, { vpcId }: aws.Balancer, { id, state, reason, description }: aws.Member): Member {
+  return {
+    name: id,
+    state: state === 'unhealthy' ? 'failing' : /^(healthy|unavailable)$/.test(state) ? 'passing' : 'idle',
+    reason: [reason, description].filter(Boolean).join(': ') || undefined,
+    get address() {
+      return id.startsWith('i-') ? ifKnown(() => world.inventory.find(instances, vpcId, id))?.PrivateIpAddress : id;
+    },
+  };
+}

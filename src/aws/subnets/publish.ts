@@ -1,0 +1,61 @@
+import { ifKnown } from '../../inventory/unknown.js';
+import { clusterOf, type View } from '../../inventory/view.js';
+import { shell } from '../../text/shell.js';
+import type { Route } from '../changes/route.js';
+import { internetGateways, routeTables } from '../kinds/network.js';
+import { type SubnetUse, subnetUses } from './roles.js';
+import { type Subnet, vpcSubnets } from './subnet.js';
+
+/** How to give a subnet its route to the internet gateway. */
+export interface Publishing {
+  /** Empty where the route would cut something else off, or the VPC has no gateway. */
+  changes: Route[];
+  advice: string;
+}
+
+export function publishing(view: View, subnet: Subnet): Publishing {
+  const { network } = clusterOf(view);
+  const { id, routeTable, exit } = subnet;
+  const uses = new Map(subnetUses(view).map((use) => [use.subnet.id, use]));
+  const canBePublic = (use?: SubnetUse): boolean =>
+    use !== undefined && use.needNat.length === 0 && (use.meantPublic || use.needPublic.length > 0);
+  if (uses.get(id)?.needNat.length)
+    return {
+      changes: [],
+      advice: `Move it out of ${id}, to a public subnet: the nodes there have no public address, and an internet gateway route would cut them off.`,
+    };
+
+  const gateway = view.inventory.list(internetGateways, network)[0]?.InternetGatewayId;
+  if (!gateway)
+    return {
+      changes: [],
+      advice: `Attach an internet gateway to ${network} and route the public subnets to it, or use internal load balancers.`,
+    };
+  const sharers = vpcSubnets(view).filter((other) => other.routeTable === routeTable);
+  if (sharers.every((other) => canBePublic(uses.get(other.id)))) {
+    const route: Route = { type: 'aws.route', routeTableId: routeTable, destination: '0.0.0.0/0', target: gateway };
+    return {
+      changes: [exit ? { ...route, replaces: exit } : route],
+      advice: `Send the default route of ${routeTable} to ${gateway}.`,
+    };
+  }
+  const open = vpcSubnets(view).find(({ isPublic }) => isPublic)?.routeTable;
+  const why = `Other subnets use ${routeTable} too, so leave its routes alone.`;
+  return {
+    changes: [],
+    advice: open
+      ? `${why} Move ${id} to the public table: ${moveCommand(view, subnet, open)}`
+      : `${why} Give ${id} a table of its own, with 0.0.0.0/0 to ${gateway}.`,
+  };
+}
+
+function moveCommand(view: View, { id, routeTable }: Subnet, to: string): string {
+  const { network, location } = clusterOf(view);
+  const association = ifKnown(() => view.inventory.get(routeTables, network, routeTable))?.Associations?.find(
+    ({ SubnetId }) => SubnetId === id,
+  );
+  const words = association
+    ? ['replace-route-table-association', '--association-id', association.RouteTableAssociationId ?? 'ASSOCIATION_ID']
+    : ['associate-route-table', '--subnet-id', id];
+  return shell('aws', 'ec2', words, '--route-table-id', to, '--region', location);
+}

@@ -1,0 +1,51 @@
+import type { RouteTable } from '@aws-sdk/client-ec2';
+import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { routeTables, subnets } from '../kinds/network.js';
+import { type Tags, tagOf } from '../tags.js';
+import { tableOf, targetOf } from '../trace/routes.js';
+
+/** A subnet as the load balancer controllers look at it. Its route table is needed only when asked about. */
+export interface Subnet {
+  id: string;
+  name?: string;
+  zone: string;
+  free: number;
+  tags: Tags;
+  onOutpost: boolean;
+  readonly routeTable: string;
+  /** Its table has a route to an internet gateway. */
+  readonly isPublic: boolean;
+  /** It is not public, and no firewall endpoint, which may lead to the gateway, takes its default route. */
+  readonly isCutOff: boolean;
+  /** Where its default route goes. */
+  readonly exit?: string;
+}
+
+export const vpcSubnets = derived((view: View): Subnet[] => {
+  const { network } = clusterOf(view);
+  view.inventory.prefetch(routeTables, network);
+  return view.inventory.list(subnets, network).map((subnet): Subnet => {
+    const table = (): RouteTable => tableOf(view, subnet);
+    return {
+      id: `${subnet.SubnetId}`,
+      name: tagOf(subnet.Tags, 'Name'),
+      zone: `${subnet.AvailabilityZone}`,
+      free: subnet.AvailableIpAddressCount ?? 0,
+      tags: subnet.Tags,
+      onOutpost: subnet.OutpostArn !== undefined,
+      get routeTable() {
+        return `${table().RouteTableId}`;
+      },
+      get isPublic() {
+        return table().Routes?.some(({ GatewayId }) => GatewayId?.startsWith('igw-')) ?? false;
+      },
+      get isCutOff() {
+        return !this.isPublic && !/^vpce-/.test(this.exit ?? '');
+      },
+      get exit() {
+        const route = table().Routes?.find(({ DestinationCidrBlock }) => DestinationCidrBlock === '0.0.0.0/0');
+        return route && targetOf(route);
+      },
+    };
+  });
+});

@@ -1,0 +1,52 @@
+import { type Fact, fact, factFunction } from '../../facts/fact.js';
+import { flag, list, optional, shapeOf, text, whole } from '../../facts/types.js';
+import { clusterOf } from '../../inventory/view.js';
+import { InquiryType, RequestType } from '../../kubernetes/balancing/facts.js';
+import type { Inquiry } from '../../kubernetes/balancing/inquiry.js';
+import { gkeOf } from '../clusters.js';
+import { projectOf } from '../links.js';
+import { lackingBackends, needsProxies } from './claim.js';
+import { type ProxyOnly, proxyOnlySubnet, type RangeRow, rangeTable } from './subnets.js';
+
+const ProxyOnlyType = shapeOf<ProxyOnly>('ProxyOnlySubnet', "The proxy-only subnet of the cluster's region.", {
+  place: [text, 'The network and the region, for a sentence.'],
+  range: [optional(text), 'The range of the active one, if there is one.'],
+  nearMisses: [list(text), 'Subnets with such a purpose, active or not, in any network.'],
+  command: [text, 'Makes one, or promotes the backup.'],
+});
+
+const RangeRowType = shapeOf<RangeRow>('RangeRow', "A line of the table of a cluster's ranges.", {
+  subnet: [text, "The subnet's name."],
+  range: [text, 'Its primary range, or a secondary one.'],
+  use: [text, 'What takes addresses from it.'],
+  addresses: [whole, 'Its size. Google does not report how many are free.'],
+});
+
+export const balancerFacts: Fact[] = [
+  fact('gke.networkProject', "The project that owns the cluster's network: on a Shared VPC, the host.", text, (world) =>
+    projectOf(clusterOf(world).network),
+  ),
+  fact('gke.leavesServiceRules', 'Whether GKE is told not to write firewall rules for Services.', flag, (world) =>
+    Boolean(gkeOf(world).networkConfig?.disableL4LbFirewallReconciliation),
+  ),
+  fact('gke.proxyOnlySubnet', 'Where the proxies of regional load balancers run.', ProxyOnlyType, proxyOnlySubnet),
+  fact('gke.rangeTable', "The ranges of the cluster's subnets, and their uses.", list(RangeRowType), rangeTable),
+  factFunction(
+    'gke.needingProxies',
+    'What waits for a load balancer that needs a proxy-only subnet: by its class, or by what GKE says of it.',
+    { parameters: { inquiry: InquiryType }, returns: list(text) },
+    (_world, { inquiry }) => needingProxies(inquiry),
+  ),
+  factFunction(
+    'gke.lackingBackends',
+    'The Services of an Ingress that have neither network endpoint groups nor a node port.',
+    { parameters: { request: RequestType }, returns: list(text) },
+    (world, { request }) => lackingBackends(world, request),
+  ),
+];
+
+function needingProxies(inquiry: Inquiry): string[] {
+  if (!inquiry.readable && /proxy-only subnetwork|reserved and active subnetwork/i.test(inquiry.given.error))
+    return ['The Ingress in the error'];
+  return inquiry.waiting.filter(needsProxies).map(({ label }) => label);
+}

@@ -1,0 +1,92 @@
+import type { Balancer, BalancerRequest, Balancing, Route } from '../../facts/balancing.js';
+import type { World } from '../../facts/world.js';
+import { indexBy } from '../../inventory/index-by.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { Unknown } from '../../inventory/unknown.js';
+import { clusterOf, type View } from '../../inventory/view.js';
+import { routedPort } from '../../kubernetes/balancing/routes.js';
+import { shell } from '../../text/shell.js';
+import { gkeOf } from '../clusters.js';
+import { type BackendService, backendServices, type ForwardingRule, forwardingRules } from '../kinds/balancers.js';
+import { nameOf, pathOf, placeOf, regionOf } from '../links.js';
+import { claimOf, needsProxies } from './claim.js';
+import { passthroughFront, proxyFront } from './fronts.js';
+import { poolOf, targetPoolOf } from './pools.js';
+
+export const balancing: Balancing = {
+  claim: claimOf,
+  balancersOf: (world, request) =>
+    request.addresses.map((address) => (request.kind === 'Ingress' ? ofIngress : ofService)(world, request, address)),
+  marked(world, key) {
+    const id = gkeOf(world).id?.slice(0, 8);
+    const all = mapTogether(
+      ['global', 'regional'] as const,
+      (level) => world.inventory.listing(backendServices, placeIn(world, level)).items,
+    );
+    // Other clusters of the project describe their Services in the same way. Endpoint groups are named for the cluster.
+    const isOwn = (service: BackendService): boolean =>
+      serviceNameOf(service) !== undefined &&
+      (key === '' || serviceNameOf(service) === key) &&
+      (service.backends ?? []).some(({ group }) => nameOf(group).includes(`${id}`));
+    return all
+      .flat()
+      .filter(isOwn)
+      .map((service) => ({ pools: [poolOf(world, service)], fronts: () => [] }));
+  },
+};
+
+function ofIngress(world: World, request: BalancerRequest, address: string): Balancer {
+  const place = placeIn(world, needsProxies(request) ? 'regional' : 'global');
+  const all = world.inventory.list(backendServices, place);
+  const listed = request.annotations['ingress.kubernetes.io/backends'];
+  const pools = request.routes.flatMap((route) => {
+    const isListed = ({ name }: BackendService): boolean => listed?.includes(`"${name}"`) ?? true;
+    const candidates = (indexBy(all, serviceNameOf).get(route.service) ?? []).filter(isListed);
+    return forPort(world, candidates, route).map((service) => poolOf(world, service, { request, route }));
+  });
+  if (pools.length === 0 && request.routes.some((route) => routedPort(world, route)))
+    throw unseen(request, backendServices.command(place));
+  return { pools, fronts: () => [proxyFront(world, request, address)] };
+}
+
+function ofService(world: World, request: BalancerRequest, address: string): Balancer {
+  const place = placeIn(world, 'regional');
+  const rules = indexBy(world.inventory.list(forwardingRules, place), addressOf).get(address) ?? [];
+  // Services may share an address.
+  const rule = rules.find((own) => serviceNameOf(own) === request.key) ?? rules[0];
+  if (!rule) throw unseen(request, forwardingRules.command(place));
+  const service =
+    rule.backendService &&
+    world.inventory.get(backendServices, placeOf(rule.backendService), pathOf(rule.backendService));
+  const pools = request.routes.map((route) =>
+    service ? poolOf(world, service, { request, route, address }) : targetPoolOf(world, rule, request, route),
+  );
+  return { pools, fronts: (asked) => asked.map(({ route }) => passthroughFront(world, rule, route as Route)) };
+}
+
+/** A Service with several ports has a backend service for each, named for its port or its node port. */
+function forPort(view: View, candidates: BackendService[], route: Route): BackendService[] {
+  const { port, nodePort } = routedPort(view, route)?.port ?? {};
+  const named = candidates.filter(({ name }) => [port, nodePort].some((number) => name.includes(`-${number}-`)));
+  return named.length > 0 ? named : candidates;
+}
+
+function serviceNameOf({ description = '' }: BackendService | ForwardingRule): string | undefined {
+  return /\.io\/service-name"\s*:\s*"([^"]+)"/.exec(description)?.[1];
+}
+
+function addressOf({ IPAddress }: ForwardingRule): string | undefined {
+  return IPAddress;
+}
+
+function placeIn(view: View, level: 'global' | 'regional'): string {
+  const { account, location } = clusterOf(view);
+  return `projects/${account}/${level === 'global' ? level : `regions/${regionOf(location)}`}`;
+}
+
+function unseen({ label, addresses }: BalancerRequest, command: string[]): Unknown {
+  return new Unknown({
+    what: `${label} has the address ${addresses[0]}, but its load balancer is not among those that could be read.`,
+    settle: `Check that it still exists: ${shell(command)}`,
+  });
+}

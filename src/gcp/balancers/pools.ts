@@ -1,0 +1,150 @@
+import type { BalancerRequest, Call, Member, Pool, Route } from '../../facts/balancing.js';
+import { directTarget, type World } from '../../facts/world.js';
+import { indexBy } from '../../inventory/index-by.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import { routedPort } from '../../kubernetes/balancing/routes.js';
+import { mergeByClass } from '../../kubernetes/classes.js';
+import { podEndpoint } from '../../kubernetes/endpoints.js';
+import { podAt } from '../../kubernetes/members.js';
+import { mergeBackends, readyBackends } from '../../kubernetes/services/backends.js';
+import { addresses } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
+import { type Hop, type Path, pathOf as tracedPath, unknown } from '../../trace/path.js';
+import {
+  type BackendHealth,
+  type BackendService,
+  backendHealth,
+  type ForwardingRule,
+  healthChecks,
+  healthScope,
+  type Probe,
+} from '../kinds/balancers.js';
+import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
+import { FRONT_END_RANGES } from '../ranges.js';
+import { proxyOnlySubnet } from './subnets.js';
+
+const KUBE_PROXY_PORT = 10256;
+const PROBERS = ['35.191.0.0/16'];
+const PASSTHROUGH_PROBERS = [...PROBERS, '209.85.204.0/22'];
+
+/** What is known of a backend service's place in the cluster. `address` is that of a passthrough load balancer. */
+type Purpose = Pick<Pool, 'request' | 'route'> & { address?: string };
+
+export function poolOf(world: World, service: BackendService, { request, route, address }: Purpose = {}): Pool {
+  const { name, selfLink, backends = [], protocol = '', loadBalancingScheme: scheme } = service;
+  const isPassthrough = /^(TCP|UDP|UNSPECIFIED)$/.test(protocol);
+  const ofNodes = isPassthrough || backends.some(({ group }) => group.includes('/instanceGroups/'));
+  const health = (): BackendHealth[] =>
+    mapTogether(backends, ({ group }) => world.inventory.list(backendHealth, healthScope(selfLink, group))).flat();
+  const probe = (): Probe => probeOf(world, service);
+  const proxy = (): Endpoint | undefined => (isPassthrough ? undefined : proxiesOf(world, service));
+
+  const served = (): { endpoint: Endpoint; port?: number }[] => {
+    if (!ofNodes) return podsOf(world, health, route);
+    const port = (route && routedPort(world, route)?.port.nodePort) ?? service.port;
+    const dialled = isPassthrough ? (address ?? health()[0]?.ipAddress) : undefined;
+    return (dialled ? nodesAs(world, dialled) : world.cloud.workers(world)).map((endpoint) => ({ endpoint, port }));
+  };
+  const call = (from: Endpoint | undefined, to: Endpoint, port?: number): Call[] =>
+    from && port ? [{ from, to: directTarget(world, to, 'tcp', port) }] : [];
+  const prober = sources('health checks from', isPassthrough && scheme === 'EXTERNAL' ? PASSTHROUGH_PROBERS : PROBERS);
+
+  return {
+    name,
+    label: `backend service ${name}${request ? ` of ${request.label}` : ''}`,
+    request,
+    route,
+    ofNodes,
+    get members() {
+      return health().map((member) => memberOf(member, ofNodes));
+    },
+    get check() {
+      return { port: probe().port, path: probe().requestPath };
+    },
+    get proxy() {
+      return proxy();
+    },
+    get flows() {
+      return served().flatMap(({ endpoint, port }) => [
+        ...call(prober, endpoint, probe().port ?? port),
+        ...call(proxy(), endpoint, port),
+      ]);
+    },
+  };
+}
+
+/** The older kind of external Service. Google may probe it through the metadata server, which no rule blocks. */
+export function targetPoolOf(world: World, rule: ForwardingRule, request: BalancerRequest, route: Route): Pool {
+  const { target, IPAddress = '' } = rule;
+  const name = nameOf(target);
+  const label = `target pool ${name} of ${request.label}`;
+  const where = [`--region=${nameOf(placeOf(target))}`, `--project=${projectOf(target)}`];
+  const settle = `See its health: ${shell('gcloud', 'compute', 'target-pools', 'get-health', name, where)}`;
+  const from = sources('health checks from', [...PASSTHROUGH_PROBERS, '209.85.152.0/22']);
+  const port = routedPort(world, route)?.service.spec?.healthCheckNodePort ?? KUBE_PROXY_PORT;
+  const doubted = (hop: Hop): Hop =>
+    hop.findings?.[0]
+      ? unknown(hop.name, { what: `${hop.findings[0].summary} Google may probe ${label} another way.`, settle })
+      : { ...hop, notCovered: [`The health of ${label}. ${settle}`] };
+  const reach = (): Path[] =>
+    mapTogether(nodesAs(world, IPAddress), (to) => {
+      const flow = { from, to, protocol: 'tcp', port } as const;
+      return tracedPath(flow, world.connect(flow).map(doubted));
+    });
+  return {
+    name,
+    label,
+    request,
+    route,
+    ofNodes: true,
+    check: {},
+    flows: [{ from, to: { label, protocol: 'tcp', port, reach } }],
+  };
+}
+
+/** The nodes as a passthrough load balancer's packets find them: addressed to the load balancer. */
+export function nodesAs(world: World, address: string): Endpoint[] {
+  return world.cloud
+    .workers(world)
+    .map((node) => ({ ...node, label: `${address} on ${node.label}`, addresses: addresses(address) }));
+}
+
+// The health reply also has the pods that a readiness gate keeps out of the Service.
+function podsOf(world: World, health: () => BackendHealth[], route?: Route): { endpoint: Endpoint; port?: number }[] {
+  const listed = route ? ifKnown(health) : health();
+  const routed = route && !listed?.length ? routedPort(world, route) : undefined;
+  if (routed) return mergeBackends(world, readyBackends(world, routed.service, routed.port));
+  return [...indexBy(listed ?? [], ({ port }) => `${port}`).values()].flatMap((alike) => {
+    const endpoints = alike.map(({ ipAddress = '' }) => {
+      const pod = podAt(world, ipAddress, route?.service.split('/')[0]);
+      return pod ? podEndpoint(world, pod) : endpointAt(ipAddress, 'pod');
+    });
+    return mergeByClass(world, endpoints).map((endpoint) => ({ endpoint, port: alike[0]?.port }));
+  });
+}
+
+function probeOf({ inventory }: World, { healthChecks: [link] = [] }: BackendService): Probe {
+  if (!link) return {};
+  const check = inventory.get(healthChecks, placeOf(link), pathOf(link));
+  const probe: Probe = check[`${check.type?.toLowerCase()}HealthCheck` as 'httpHealthCheck'] ?? {};
+  return probe.portSpecification === 'USE_SERVING_PORT' ? { ...probe, port: undefined } : probe;
+}
+
+// With no proxy-only subnet there is no regional load balancer, and so nothing to trace.
+function proxiesOf(world: World, { selfLink }: BackendService): Endpoint | undefined {
+  if (placeOf(selfLink).endsWith('/global')) return sources("Google's proxies", FRONT_END_RANGES);
+  const { range } = proxyOnlySubnet(world);
+  return range ? endpointAt(range, 'the proxy-only subnet') : undefined;
+}
+
+function sources(role: string, ranges: string[]): Endpoint {
+  return { label: `${role} ${listOf(ranges)}`, addresses: addresses(ranges) };
+}
+
+function memberOf({ healthState, instance, ipAddress, port }: BackendHealth, isNode: boolean): Member {
+  const state = healthState === 'HEALTHY' ? 'passing' : healthState === 'UNHEALTHY' ? 'failing' : 'idle';
+  return { name: isNode ? nameOf(instance) : `${ipAddress}:${port}`, state };
+}

@@ -1,0 +1,118 @@
+import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
+import type { Balancer, BalancerRequest, Call, Pool } from '../../facts/balancing.js';
+import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
+import { podEndpoint, protocolOf } from '../endpoints.js';
+import { pods } from '../kinds/workloads.js';
+import { holdsMembers, isLive } from '../members.js';
+import { findService } from '../services/backends.js';
+import { type ServiceFault, undeclaredTarget } from '../services/faults.js';
+import { nodePortTarget } from '../services/node-ports.js';
+import { serviceTarget } from '../services/targets.js';
+import { balancersOf } from './inquiry.js';
+import { PoolState } from './pools.js';
+import { serviceRequests } from './requests.js';
+import { routedPort, secondLegs } from './routes.js';
+
+/** How one client gets to a Service. */
+export interface Access {
+  way: 'ClusterIP' | 'node port' | 'load balancer';
+  readonly calls: Call[];
+  /** Those of its load balancers. */
+  readonly pools: PoolState[];
+}
+
+/** By its ClusterIP from inside the cluster; from outside by its load balancer, or else by its node port. */
+export function accessOf(world: World, key: string, from: Endpoint, number?: number): Access {
+  const service = findService(world, key);
+  const all = service?.spec?.ports ?? [];
+  const [byPort, byNodePort] = [
+    all.filter(({ port }) => (number ?? port) === port),
+    all.filter(({ nodePort }) => number && nodePort === number),
+  ];
+  const direct = (way: Access['way'], targets: Call['to'][]): Access => ({
+    way,
+    calls: targets.map((to) => ({ from, to })),
+    pools: [],
+  });
+  const nodePorts = (ports: V1ServicePort[]): Access =>
+    direct(
+      'node port',
+      ports.map((port) => nodePortTarget(world, service as V1Service, port)),
+    );
+
+  if (byPort.length === 0 && byNodePort.length > 0) return nodePorts(byNodePort);
+  const isOutside = !from.node && !holdsMembers(world, from.addresses);
+  const requests = service && isOutside ? serviceRequests(world, key).filter(isBalanced) : [];
+  const isListener = byPort.length > 0 || requests.some(({ kind }) => kind === 'Ingress');
+  if (requests.length > 0 && isListener) return throughBalancers(world, key, from, requests, byPort);
+  if (isOutside && byPort.some(({ nodePort }) => nodePort)) return nodePorts(byPort.filter(({ nodePort }) => nodePort));
+  // A port that the Service lacks is dialled all the same, and the trace says so.
+  const dialled = byPort.length > 0 ? byPort : [{ port: number ?? 80 }];
+  return direct(
+    'ClusterIP',
+    dialled.map((port) => serviceTarget(world, key, protocolOf(port), port.port)),
+  );
+}
+
+/** With no client named: from each kind of node's pods, past the cloud's rules alone. Policies depend on who calls. */
+export function betweenNodes(world: World, key: string, number?: number): Call[] {
+  const ports = portsAsked(findService(world, key), number);
+  const targets = (ports.length > 0 ? ports : [{ port: number ?? 80 }]).map((port) =>
+    serviceTarget(world, key, protocolOf(port), port.port),
+  );
+  const callers = world.inventory.list(pods).filter((pod) => isLive(pod) && !pod.spec?.hostNetwork);
+  const senders = mergeAlike(
+    callers.map((pod) => podEndpoint(world, pod)),
+    (pod) => `${ifKnown(() => world.cloud.classOf(world, pod))}`,
+  );
+  return senders.flatMap((sender) => targets.map((to): Call => ({ from: { ...sender, judgedBy: 'network' }, to })));
+}
+
+export function undeclaredTargets(world: World, key: string, number?: number): ServiceFault[] {
+  const service = findService(world, key);
+  return portsAsked(service, number).flatMap((port) => undeclaredTarget(world, service as V1Service, port) ?? []);
+}
+
+function portsAsked(service: V1Service | undefined, number?: number): V1ServicePort[] {
+  return (service?.spec?.ports ?? []).filter(({ port, nodePort }) => [port, nodePort].includes(number ?? port));
+}
+
+function throughBalancers(
+  world: World,
+  key: string,
+  from: Endpoint,
+  requests: BalancerRequest[],
+  ports: V1ServicePort[],
+): Access {
+  const balancers = (): Balancer[] => mapTogether(requests, (request) => balancersOf(world, request)).flat();
+  const asked = ({ pools }: Balancer): Pool[] =>
+    pools.filter(
+      ({ route }) =>
+        !route ||
+        (route.service === key &&
+          (ports.length === 0 || ports.some((port) => port === routedPort(world, route)?.port))),
+    );
+  return {
+    way: 'load balancer',
+    get pools() {
+      return balancers()
+        .flatMap(asked)
+        .map((pool) => new PoolState(world, pool));
+    },
+    get calls() {
+      const fronts = balancers().flatMap((balancer) => balancer.fronts(asked(balancer)));
+      const seconds = mapTogether(balancers().flatMap(asked), (pool) => {
+        const routed = pool.ofNodes && pool.route && routedPort(world, pool.route);
+        return routed ? secondLegs(world, routed, pool.proxy ?? from) : [];
+      });
+      return [...fronts.map((to) => ({ from, to })), ...seconds.flat()];
+    },
+  };
+}
+
+function isBalanced({ kind, serviceType }: BalancerRequest): boolean {
+  return kind === 'Ingress' || serviceType === 'LoadBalancer';
+}

@@ -1,0 +1,137 @@
+import type { BalancerRequest, Claim } from '../../facts/balancing.js';
+import { type Fact, factFunction } from '../../facts/fact.js';
+import { EndpointType, FlowType } from '../../facts/shapes.js';
+import { flag, list, optional, shapeOf, type Type, text, whole } from '../../facts/types.js';
+import { ServiceFaultType } from '../facts/services.js';
+import { findService } from '../services/backends.js';
+import { type Access, accessOf, betweenNodes, undeclaredTargets } from './access.js';
+import { type Complaint, claimOf, type Exposure, Inquiry } from './inquiry.js';
+import type { PoolState } from './pools.js';
+import { routeCalls } from './routes.js';
+
+const ClaimType = shapeOf<Claim>('Claim', 'Which controller takes a Service or an Ingress.', {
+  state: [
+    text as Type<Claim['state']>,
+    '`served`, `unserved`, or `foreign` for a controller that netdoctor does not know.',
+  ],
+  reason: [text, 'Why, in a sentence.'],
+  remedy: [optional(text), 'What to do when it is unserved.'],
+});
+
+export const RequestType: Type<BalancerRequest> = shapeOf<BalancerRequest>(
+  'BalancerRequest',
+  'A Service or an Ingress that asks for a load balancer.',
+  {
+    kind: [text as Type<BalancerRequest['kind']>, '`Service` or `Ingress`.'],
+    key: [text, '`NS/NAME`.'],
+    label: [text, 'Its name in a sentence.'],
+    handle: [text, 'The words that name it to kubectl, quoted.'],
+    services: [list(text), 'The Services that it sends to, as `NS/NAME`.'],
+    addresses: [list(text), "Its load balancers' names or addresses."],
+  },
+);
+
+export const PoolType: Type<PoolState> = shapeOf<PoolState>(
+  'Pool',
+  'A target group or a backend service, and its health.',
+  {
+    name: [text, 'Its ARN or name.'],
+    label: [text, 'Its name in a sentence, with what it serves.'],
+    request: [optional(RequestType), 'The Service or Ingress, where Kubernetes can be read.'],
+    handle: [text, 'The words that name that to kubectl.'],
+    ofNodes: [flag, 'Whether its members are nodes, and not pods.'],
+    trouble: [optional(text), 'Members that fail and should not, or that there are none, in a sentence.'],
+    unexplained: [flag, 'Whether members fail although the network lets the checks through.'],
+    answers: [list(text), 'The status codes with which members fail, where the cloud tells them.'],
+    checkPath: [optional(text), 'The path that the health check asks for.'],
+    readinessPath: [optional(text), "The path of the pods' readiness probe."],
+    strayCheckPort: [optional(whole), "The health check's port, if nothing is known to serve it."],
+    undeclared: [optional(ServiceFaultType), "Set when the pods declare other ports than the Service's target."],
+    flows: [list(FlowType), 'Health checks, and traffic from addresses of the load balancer.'],
+    secondLegs: [list(FlowType), 'From the nodes on to the pods.'],
+  },
+);
+
+const ExposureType = shapeOf<Exposure>('Exposure', 'The load balancers of one Service or Ingress.', {
+  pools: [list(PoolType), 'Their pools.'],
+});
+
+const ComplaintType = shapeOf<Complaint>('Complaint', 'A warning of a controller that no success has followed.', {
+  subject: [text, 'What it is about, or that it was pasted.'],
+  message: [text, 'Its text.'],
+});
+
+export const InquiryType: Type<Inquiry> = shapeOf<Inquiry>(
+  'Inquiry',
+  'The Services and Ingresses that a run is about.',
+  {
+    named: [flag, 'Whether one was named. Otherwise it is about all, except those of other controllers.'],
+    readable: [flag, 'Whether Kubernetes shows them.'],
+    requests: [list(RequestType), 'Each of them. A Service behind an Ingress stands for that Ingress.'],
+    waiting: [list(RequestType), 'Those with no address.'],
+    placed: [list(RequestType), 'Those with one.'],
+    complaints: [list(ComplaintType), 'The warnings about those that wait, and the pasted error.'],
+    troubles: [list(text), 'The `trouble` of each of their pools that has one.'],
+    exposures: [
+      list(ExposureType),
+      'Their load balancers. Without Kubernetes, those that the cloud marks as made for them.',
+    ],
+  },
+);
+
+const AccessType = shapeOf<Access>('Access', 'How a client gets to a Service.', {
+  way: [text as Type<Access['way']>, '`ClusterIP`, `node port` or `load balancer`.'],
+  calls: [list(FlowType), 'What has to work for that.'],
+  pools: [list(PoolType), 'Those of its load balancers.'],
+});
+
+export const balancingFacts: Fact[] = [
+  factFunction(
+    'inquiry',
+    "The Service or the Ingress `NS/NAME` and its load balancers; with '' for both, all of them.",
+    { parameters: { service: text, ingress: text, error: text }, returns: InquiryType },
+    (world, given) => new Inquiry(world, given),
+  ),
+  factFunction(
+    'claim',
+    'Which controller takes a request, and whether it runs.',
+    { parameters: { request: RequestType }, returns: ClaimType },
+    (world, { request }) => claimOf(world, request),
+  ),
+  factFunction(
+    'routeCalls',
+    'The way from a request to each of its Services. Pods that wait for a readiness gate do not block it.',
+    { parameters: { request: RequestType }, returns: list(FlowType) },
+    (world, { request }) => routeCalls(world, request),
+  ),
+  factFunction(
+    'missingServices',
+    'The Services that a request names and that do not exist.',
+    { parameters: { request: RequestType }, returns: list(text) },
+    (world, { request }) => request.services.filter((key) => !findService(world, key)),
+  ),
+  factFunction(
+    'access',
+    'How a client gets to the Service `NS/NAME`, on one port or node port; with 0, on all ports.',
+    { parameters: { service: text, client: EndpointType, port: whole }, returns: AccessType },
+    (world, { service, client, port }) => accessOf(world, service, client, port || undefined),
+  ),
+  factFunction(
+    'betweenNodes',
+    "Calls to the Service `NS/NAME` from each kind of pod, judged by the cloud's rules alone; with port 0, on all ports.",
+    { parameters: { service: text, port: whole }, returns: list(FlowType) },
+    (world, { service, port }) => betweenNodes(world, service, port || undefined),
+  ),
+  factFunction(
+    'undeclaredTargets',
+    'The ports of the Service `NS/NAME` whose pods declare only others than the targetPort; with port 0, of all its ports.',
+    { parameters: { service: text, port: whole }, returns: list(ServiceFaultType) },
+    (world, { service, port }) => undeclaredTargets(world, service, port || undefined),
+  ),
+  factFunction(
+    'excerpt',
+    "The first part of a text that matches a regular expression, or ''.",
+    { parameters: { whole: text, pattern: text }, returns: text },
+    (_world, { whole, pattern }) => new RegExp(pattern).exec(whole)?.[0] ?? '',
+  ),
+];

@@ -1,0 +1,134 @@
+import { type Balancer, type BalancerRequest, type Claim, unserved } from '../../facts/balancing.js';
+import type { World } from '../../facts/world.js';
+import { mapTogether, together } from '../../inventory/pending.js';
+import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
+import { PoolState } from './pools.js';
+import { allRequests, ingressRequest, serviceRequests } from './requests.js';
+import { standingWarnings } from './warnings.js';
+
+/** Something that a controller said about a request. */
+export interface Complaint {
+  subject: string;
+  message: string;
+}
+
+/** Load balancers to look at: those of one request, or those that the cloud shows. */
+export interface Exposure {
+  readonly pools: PoolState[];
+}
+
+/** The Services and Ingresses that a run is about: the one that was named, or else all. */
+export class Inquiry {
+  #exposures?: Exposure[];
+  #waiting?: BalancerRequest[];
+
+  constructor(
+    private readonly world: World,
+    readonly given: { service: string; ingress: string; error: string },
+  ) {}
+
+  get named(): boolean {
+    return this.given.service !== '' || this.given.ingress !== '';
+  }
+
+  get requests(): BalancerRequest[] {
+    const { world, given } = this;
+    if (!this.named) return allRequests(world);
+    return together(
+      () => (given.service && !given.ingress ? serviceRequests(world, given.service) : []),
+      () => (given.ingress ? [ingressRequest(world, given.ingress)] : []),
+    ).flat();
+  }
+
+  get readable(): boolean {
+    return !(attempt(() => this.requests) instanceof Unknown);
+  }
+
+  get waiting(): BalancerRequest[] {
+    this.#waiting ??= this.#own(this.requests.filter(({ addresses }) => addresses.length === 0));
+    return this.#waiting;
+  }
+
+  get placed(): BalancerRequest[] {
+    return this.#own(this.requests.filter(({ addresses }) => addresses.length > 0));
+  }
+
+  /** The warnings about those that wait. The pasted error counts unless Kubernetes shows that none does. */
+  get complaints(): Complaint[] {
+    const { error } = this.given;
+    const pasted = error ? [{ subject: 'The pasted error', message: error }] : [];
+    if (error && !this.readable) return pasted;
+    const { waiting, world } = this;
+    if (waiting.length === 0) return [];
+    const warned = (): Complaint[] => mapTogether(waiting, (request) => complaintsAbout(world, request)).flat();
+    return error ? [...(ifKnown(warned) ?? []), ...pasted] : warned();
+  }
+
+  /** One for each request, so that a load balancer that cannot be read does not hide the others. */
+  get exposures(): Exposure[] {
+    const { world, given } = this;
+    this.#exposures ??= this.readable
+      ? (this.named ? this.requests : this.placed).map((request) =>
+          exposureOf(world, () => balancersOf(world, request)),
+        )
+      : [exposureOf(world, () => world.cloud.balancing.marked(world, given.ingress || given.service))];
+    return this.#exposures;
+  }
+
+  get knownPools(): PoolState[] {
+    return mapTogether(this.exposures, (exposure) => ifKnown(() => exposure.pools) ?? []).flat();
+  }
+
+  get troubles(): string[] {
+    return mapTogether(this.knownPools, (pool) => pool.trouble ?? []).flat();
+  }
+
+  // Another controller's objects say nothing about the cloud, and some of them never get an address.
+  #own(requests: BalancerRequest[]): BalancerRequest[] {
+    if (this.named) return requests;
+    return mapTogether(requests, (request) =>
+      ifKnown(() => claimOf(this.world, request).state) === 'foreign' ? [] : [request],
+    ).flat();
+  }
+}
+
+export function claimOf(world: World, request: BalancerRequest): Claim {
+  if (request.kind === 'Ingress' || request.serviceType === 'LoadBalancer')
+    return world.cloud.balancing.claim(world, request);
+  return unserved(
+    `Its type is ${request.serviceType}, and no Ingress sends to it.`,
+    'Set its type to LoadBalancer, or put an Ingress in front of it.',
+  );
+}
+
+/** Throws `Unknown` where there is none to look at. */
+export function balancersOf(world: World, request: BalancerRequest): Balancer[] {
+  const { label, kind, key } = request;
+  const claim = ifKnown(() => claimOf(world, request));
+  if (claim?.state === 'foreign') {
+    throw new Unknown({
+      what: `${label} belongs to another controller, so its load balancer is not evaluated. ${claim.reason}`,
+      settle: "Name that controller's own Service: --set service=NAMESPACE/NAME",
+    });
+  }
+  const balancers = world.cloud.balancing.balancersOf(world, request);
+  if (balancers.length > 0) return balancers;
+  throw new Unknown({
+    what: `${label} has no load balancer.`,
+    settle: `See why: netdoctor --playbook load-balancer-pending --set ${kind.toLowerCase()}=${key}`,
+  });
+}
+
+function complaintsAbout(world: World, { kind, key, label }: BalancerRequest): Complaint[] {
+  return standingWarnings(world, kind, key).map((message) => ({ subject: label, message }));
+}
+
+function exposureOf(world: World, find: () => Balancer[]): Exposure {
+  let pools: PoolState[] | undefined;
+  return {
+    get pools() {
+      pools ??= mapTogether(find(), (balancer) => balancer.pools.map((pool) => new PoolState(world, pool))).flat();
+      return pools;
+    },
+  };
+}

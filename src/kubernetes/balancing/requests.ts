@@ -1,0 +1,93 @@
+import type { V1Ingress, V1Service } from '@kubernetes/client-node';
+import { uniq, uniqBy } from 'es-toolkit';
+import type { BalancerRequest, Route } from '../../facts/balancing.js';
+import { together } from '../../inventory/pending.js';
+import { derived, type View } from '../../inventory/view.js';
+import { shell } from '../../text/shell.js';
+import { protocolOf } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { ingresses, services } from '../kinds/traffic.js';
+import { named } from '../members.js';
+
+/** Every Service of type LoadBalancer and every Ingress. */
+export const allRequests = derived((view: View): BalancerRequest[] => {
+  const [allServices, allIngresses] = together(
+    () => view.inventory.list(services),
+    () => view.inventory.list(ingresses),
+  );
+  return [
+    ...allServices.filter((service) => isLive(service) && isBalanced(service)).map(ofService),
+    ...allIngresses.filter(isLive).map(ofIngress),
+  ];
+});
+
+export function ingressRequest(view: View, key: string): BalancerRequest {
+  return ofIngress(named(view, ingresses, 'Ingress', key));
+}
+
+/** A Service of type LoadBalancer stands for itself, and any other for the Ingresses in front of it, if it has some. */
+export function serviceRequests(view: View, key: string): BalancerRequest[] {
+  const service = named(view, services, 'Service', key);
+  if (isBalanced(service)) return [ofService(service)];
+  const fronts = view.inventory
+    .list(ingresses, service.metadata?.namespace)
+    .map(ofIngress)
+    .filter(({ routes }) => routes.some((route) => route.service === key));
+  return fronts.length > 0 ? fronts : [ofService(service)];
+}
+
+function ofService(service: V1Service): BalancerRequest {
+  const { type = 'ClusterIP', loadBalancerClass, ports = [] } = service.spec ?? {};
+  return {
+    ...common('Service', service),
+    services: [keyOf(service)],
+    serviceType: type,
+    className: loadBalancerClass,
+    routes: ports.map((port) => ({ service: keyOf(service), port: port.port, protocol: protocolOf(port) })),
+  };
+}
+
+function ofIngress(ingress: V1Ingress): BalancerRequest {
+  const { ingressClassName, defaultBackend, rules = [] } = ingress.spec ?? {};
+  const routes = [defaultBackend, ...rules.flatMap((rule) => rule.http?.paths.map((path) => path.backend))]
+    .flatMap((backend) => backend?.service ?? [])
+    // The Load Balancer Controller's word for an action such as a redirect, which has no Service.
+    .filter(({ port }) => port?.name !== 'use-annotation')
+    .map(
+      ({ name, port }): Route => ({
+        service: `${ingress.metadata?.namespace}/${name}`,
+        port: port?.number ?? port?.name ?? '',
+        protocol: 'tcp',
+      }),
+    );
+  return {
+    ...common('Ingress', ingress),
+    services: uniq(routes.map(({ service }) => service)),
+    className: ingressClassName,
+    routes: uniqBy(routes, ({ service, port }) => `${service}:${port}`),
+  };
+}
+
+function common(
+  kind: BalancerRequest['kind'],
+  object: V1Service | V1Ingress,
+): Omit<BalancerRequest, 'routes' | 'services'> {
+  const { namespace = '', name = '', annotations = {} } = object.metadata ?? {};
+  return {
+    kind,
+    key: keyOf(object),
+    namespace,
+    label: `${kind} ${keyOf(object)}`,
+    handle: shell('-n', namespace, `${kind.toLowerCase()}/${name}`),
+    annotations,
+    addresses: (object.status?.loadBalancer?.ingress ?? []).flatMap(({ hostname, ip }) => hostname ?? ip ?? []),
+  };
+}
+
+function isBalanced(service: V1Service): boolean {
+  return service.spec?.type === 'LoadBalancer';
+}
+
+function isLive({ metadata }: V1Service | V1Ingress): boolean {
+  return !metadata?.deletionTimestamp;
+}

@@ -1,0 +1,101 @@
+import type { V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
+import type { BalancerRequest, Call, Route } from '../../facts/balancing.js';
+import type { World } from '../../facts/world.js';
+import { derived, type View } from '../../inventory/view.js';
+import { ANYWHERE } from '../../net/addresses.js';
+import type { Endpoint } from '../../trace/endpoint.js';
+import { allowed, type Path } from '../../trace/path.js';
+import { mergeByClass } from '../classes.js';
+import { nodeEndpoint, protocolOf } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { nodes } from '../kinds/workloads.js';
+import { findService, readyBackends, selectedPods } from '../services/backends.js';
+import { faultHop, faultOf, type ServiceFault } from '../services/faults.js';
+import { secondHops } from '../services/node-ports.js';
+
+export interface RoutedPort {
+  service: V1Service;
+  port: V1ServicePort;
+}
+
+/** Undefined where the Service, or that port of it, does not exist. */
+export function routedPort(view: View, route: Route): RoutedPort | undefined {
+  const service = findService(view, route.service);
+  const port = service?.spec?.ports?.find(
+    (own) => (own.port === route.port || own.name === route.port) && protocolOf(own) === route.protocol,
+  );
+  return service && port && { service, port };
+}
+
+export function isLocal({ service }: RoutedPort): boolean {
+  return service.spec?.externalTrafficPolicy === 'Local';
+}
+
+/** Why the Service of a route leads nowhere. */
+export function routeFault(world: World, route: Route): ServiceFault | undefined {
+  const routed = routedPort(world, route);
+  const fault = faultOf(world, route.service, route.protocol, routed?.port.port ?? (route.port as number));
+  const isEffect =
+    routed && fault?.code === 'no-ready-endpoints' && selectedPods(world, routed.service).some(waitsForGate);
+  return isEffect ? undefined : fault;
+}
+
+/** A request's routes as calls that end at the Service, so that a trace reports each fault under its own code. */
+export function routeCalls(world: World, request: BalancerRequest): Call[] {
+  const from = { label: request.label, addresses: ANYWHERE };
+  return request.routes.map((route) => {
+    const label = `Service ${route.service}`;
+    const dialled = {
+      protocol: route.protocol,
+      port: routedPort(world, route)?.port.port ?? (Number(route.port) || 0),
+    };
+    const reach = (): Path[] => {
+      const fault = routeFault(world, route);
+      const hop = fault ? faultHop('leads to no backend', fault) : allowed('Service', 'it has pods for this port');
+      return [{ from: from.label, to: label, ...dialled, hops: [hop] }];
+    };
+    return { from, to: { label, ...dialled, reach } };
+  });
+}
+
+/** From each kind of node to the pods. Under a Local policy the pods see the client, so that needs one. */
+export function secondLegs(world: World, routed: RoutedPort, client?: Endpoint): Call[] {
+  const { service, port } = routed;
+  if (isLocal(routed) && !client) return [];
+  const hosts = (): Endpoint[] => {
+    const names = new Set(readyBackends(world, service, port).map(({ endpoint }) => endpoint.node?.name));
+    return mergeByClass(
+      world,
+      balancedNodes(world).filter(({ node }) => names.has(node?.name)),
+    );
+  };
+  const label = `the pods of Service ${keyOf(service)}`;
+  const dialled = { protocol: protocolOf(port), port: port.nodePort ?? port.port };
+  const reach = (node: Endpoint): Path[] =>
+    secondHops(world, service, port, client ?? node, node).map((hops) => ({
+      from: node.label,
+      to: label,
+      ...dialled,
+      hops,
+    }));
+  return (isLocal(routed) ? hosts() : nodeClasses(world)).map((from) => ({ from, to: { label, ...dialled, reach } }));
+}
+
+const balancedNodes = derived(({ inventory }: World): Endpoint[] =>
+  inventory
+    .list(nodes)
+    .filter(({ metadata }) => LEFT_OUT.every((label) => metadata?.labels?.[label] === undefined))
+    .map(nodeEndpoint),
+);
+
+const nodeClasses = derived((world: World): Endpoint[] => mergeByClass(world, balancedNodes(world)));
+
+const LEFT_OUT = ['node.kubernetes.io/exclude-from-external-load-balancers', 'node-role.kubernetes.io/control-plane'];
+
+// A readiness gate holds a pod back until the load balancer finds it healthy, so that is an effect and no cause.
+function waitsForGate({ status }: V1Pod): boolean {
+  return (status?.conditions ?? []).some(
+    ({ type, status: value, reason }) =>
+      (type === 'ContainersReady' && value === 'True') || reason === 'ReadinessGatesNotReady',
+  );
+}
