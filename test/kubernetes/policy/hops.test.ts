@@ -1,0 +1,241 @@
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { eksSample } from '../../../src/sample/aws-eks.js';
+import { kopsSample } from '../../../src/sample/aws-kops.js';
+import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf, trace, withApps, without } from '../support.js';
+
+const [OPEN, INGRESS, EGRESS] = ['no-cause-found', 'network-policy-ingress', 'network-policy-egress'];
+const SITE = { matchLabels: { app: 'site' } };
+
+type Apps = ReturnType<typeof withApps>;
+
+function call({ sample, site }: Apps, replies = sample.replies()) {
+  return trace(replies, podOf(site), 'service/back/ledger', 80);
+}
+
+function closed<A extends Apps>(apps: A, spec = {}) {
+  apps.kubernetes.addNetworkPolicy('back', 'guard', spec);
+  return apps;
+}
+
+const from = (...peers: object[]) => ({ ingress: [{ from: peers }] });
+const on = (...ports: object[]) => ({ ingress: [{ ports }] });
+const where = (operator: string, key: string, values?: string[]) =>
+  from({ namespaceSelector: {}, podSelector: { matchExpressions: [{ key, operator, values }] } });
+
+describe("the receiver's policy", () => {
+  test.each([
+    ['no rules', {}, INGRESS],
+    ['an empty rule', { ingress: [{}] }, OPEN],
+    ['empty lists in a rule', { ingress: [{ from: [], ports: [] }] }, OPEN],
+    ['other pods', { podSelector: { matchLabels: { app: 'other' } } }, OPEN],
+    ['only egress listed', { policyTypes: ['Egress'] }, OPEN],
+    ['egress rules and no types', { egress: [{}] }, INGRESS],
+    ['a podSelector alone', from({ podSelector: SITE }), INGRESS, 'only in its own namespace'],
+    ['a podSelector in any namespace', from({ podSelector: SITE, namespaceSelector: {} }), OPEN],
+    ['both selectors in one peer', from(inNamespace('front', { app: 'admin' })), INGRESS, 'both must match'],
+    [
+      'both selectors as two peers',
+      from(inNamespace('front'), { podSelector: { matchLabels: { app: 'admin' } } }),
+      OPEN,
+    ],
+    [
+      'a label that the namespace lacks',
+      from({ namespaceSelector: { matchLabels: { tier: 'edge' } } }),
+      INGRESS,
+      'tier=edge',
+    ],
+    ['NotIn on a missing key', where('NotIn', 'tier', ['batch']), OPEN],
+    ['In on a missing key', where('In', 'tier', ['batch']), INGRESS],
+    ['DoesNotExist', where('DoesNotExist', 'app'), INGRESS],
+    ['Exists', where('Exists', 'app'), OPEN],
+    ["the Service's port", on({ port: 80 }), INGRESS, 'admits this source on 80 only'],
+    ["the pod's port", on({ port: 8080 }), OPEN],
+    ['the other protocol', on({ port: 8080, protocol: 'UDP' }), INGRESS, 'for udp only'],
+    ['a protocol with no port', on({ protocol: 'TCP' }), OPEN],
+    ['a named port', on({ port: 'http' }), OPEN],
+    ['a name that the pod lacks', on({ port: 'web' }), INGRESS],
+    ['a range that ends on the port', on({ port: 8000, endPort: 8080 }), OPEN],
+    ['a range that ends before it', on({ port: 8000, endPort: 8079 }), INGRESS],
+    [
+      'peer and port in different rules',
+      {
+        ingress: [
+          { from: [inNamespace('front')], ports: [{ port: 1 }] },
+          { from: [inNamespace('back')], ports: [{ port: 8080 }] },
+        ],
+      },
+      INGRESS,
+    ],
+    ['an ipBlock', from({ ipBlock: { cidr: '10.64.0.0/11' } }), OPEN],
+    ['an exception', from({ ipBlock: { cidr: '10.0.0.0/8', except: ['10.64.0.0/11'] } }), INGRESS],
+    [
+      'an exception that another peer allows',
+      from({ ipBlock: { cidr: '10.0.0.0/8', except: ['10.64.0.0/11'] } }, inNamespace('front')),
+      OPEN,
+    ],
+  ])('with %s', async (_name, spec, outcome, evidence = '') => {
+    const report = await call(closed(gkeWithApps(), spec));
+    expect(outcomeOf(report)).toBe(outcome);
+    expect(report.causes.flatMap((cause) => cause.evidence).join()).toContain(evidence);
+    expect(report.causes.filter(({ fix }) => !fix.proven)).toEqual([]);
+  });
+
+  test("reads the labels of the sender's namespace, and is unknown without them", async () => {
+    const apps = closed(gkeWithApps(), from({ namespaceSelector: { matchLabels: { tier: 'edge' } } }));
+    apps.kubernetes.addNamespace('front', { tier: 'edge' });
+    expect(outcomeOf(await call(apps))).toBe(OPEN);
+    expect(outcomeOf(await call(apps, without(apps.sample.replies(), 'Namespace')))).toBe('inconclusive');
+  });
+
+  test("always admits the pod's own node, but no other, and no neighbouring pod", async () => {
+    const { sample, kubernetes, ledger } = closed(gkeWithApps());
+    const [other, own] = kubernetes.nodes.slice(-2);
+    const neighbour = kubernetes.addWorkload({ namespace: 'back', name: 'neighbour', nodes: own && [own] });
+    const senders = [`node/${own?.metadata?.name}`, podOf(ledger), `node/${other?.metadata?.name}`, podOf(neighbour)];
+    const reports = await Promise.all(senders.map((sender) => trace(sample.replies(), sender, podOf(ledger), 8080)));
+    expect(reports.map(outcomeOf)).toEqual([OPEN, OPEN, INGRESS, INGRESS]);
+  });
+
+  test('neither applies to a hostNetwork pod nor selects one', async () => {
+    const { sample, kubernetes, site, ledger } = closed(gkeWithApps(), from({ podSelector: {} }));
+    const agent = kubernetes.addWorkload({
+      namespace: 'back',
+      name: 'agent',
+      nodes: kubernetes.nodes,
+      spec: { hostNetwork: true },
+    });
+    expect(outcomeOf(await trace(sample.replies(), podOf(site), podOf(agent), 9100))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample.replies(), podOf(agent), podOf(ledger), 8080))).toBe(INGRESS);
+  });
+
+  test('names the part of a range that it leaves out', async () => {
+    const { sample, ledger } = closed(gkeWithApps(), from({ ipBlock: { cidr: '10.20.16.0/25' } }));
+    const report = await trace(sample.replies(), '10.20.16.0/24', podOf(ledger), 8080);
+    expect(report.causes[0]?.summary).toContain('10.20.16.128/25');
+    expect(report.paths[0]?.status).toBe('partial');
+  });
+
+  test("takes a pod's address for that pod, and is not sure of a range that holds pods", async () => {
+    const { sample, site, ledger } = closed(gkeWithApps(), from(inNamespace('front')));
+    expect(outcomeOf(await trace(sample.replies(), addressOf(site), addressOf(ledger), 8080))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample.replies(), `${addressOf(site)}/28`, podOf(ledger), 8080))).toBe('inconclusive');
+  });
+});
+
+test.each([
+  ['egress rules and no types', { egress: [{ ports: [{ port: 53 }] }] }, EGRESS],
+  ['empty egress rules and no types', { egress: [] }, OPEN],
+  ['rules for a direction that is not listed', { policyTypes: ['Ingress'], egress: [{ ports: [{ port: 53 }] }] }, OPEN],
+  ['the ClusterIP', { policyTypes: ['Egress'], egress: [{ to: [{ ipBlock: { cidr: '10.30.0.0/19' } }] }] }, EGRESS],
+  [
+    "the backend's named port",
+    { policyTypes: ['Egress'], egress: [{ to: [inNamespace('back')], ports: [{ port: 'http' }] }] },
+    OPEN,
+  ],
+])("the sender's policy with %s", async (_name, spec, outcome) => {
+  const apps = gkeWithApps();
+  apps.kubernetes.addNetworkPolicy('front', 'guard', spec);
+  expect(outcomeOf(await call(apps))).toBe(outcome);
+});
+
+describe('enforcement', () => {
+  const anywhere = from({ ipBlock: { cidr: '0.0.0.0/0' } });
+  test.each([
+    ['GKE with neither engine', () => gkeWithApps({}), {}, OPEN],
+    ['Dataplane V2, where no ipBlock matches a pod', () => gkeWithApps({ dataplaneV2: true }), anywhere, INGRESS],
+    ['the VPC CNI without its agent', () => withApps(eksSample()), {}, OPEN],
+    ['flannel', () => withApps(kopsSample({ cni: 'flannel' })), {}, OPEN],
+    ['Calico', () => withApps(kopsSample({ cni: 'calico' })), {}, INGRESS],
+    ['Calico, where an ipBlock does', () => withApps(kopsSample({ cni: 'calico' })), anywhere, OPEN],
+    ['Cilium', () => withApps(kopsSample({ cni: 'cilium' })), anywhere, INGRESS],
+  ])('on %s', async (_name, build, spec, outcome) => {
+    expect(outcomeOf(await call(closed(build(), spec)))).toBe(outcome);
+  });
+
+  test('that is unknown makes a blocking policy a suspect', async () => {
+    const apps = closed(withApps(kopsSample({ cni: 'calico' })));
+    const report = await call(apps, without(apps.sample.replies(), 'DaemonSet'));
+    expect(outcomeOf(report)).toBe('inconclusive');
+    expect(report.unknown.map(({ what }) => what).join()).toContain('back/guard may block tcp/8080');
+  });
+
+  test('that is off makes unread policies harmless', async () => {
+    const [off, enforced] = [gkeWithApps({}), gkeWithApps()];
+    expect(outcomeOf(await call(off, without(off.sample.replies(), 'NetworkPolicy')))).toBe(OPEN);
+    expect(outcomeOf(await call(enforced, without(enforced.sample.replies(), 'NetworkPolicy')))).toBe('inconclusive');
+  });
+
+  test('on Cilium matches a node by ipBlock only when told to', async () => {
+    const { sample, kubernetes, ledger } = closed(gkeWithApps({ dataplaneV2: true }), anywhere);
+    const fromNode = () => trace(sample.replies(), `node/${kubernetes.nodes[0]?.metadata?.name}`, podOf(ledger), 8080);
+    expect((await fromNode()).causes[0]?.fix).toMatchObject({
+      changes: [],
+      advice: [expect.stringContaining('remote-node')],
+    });
+    kubernetes.configMaps.push({
+      metadata: { namespace: 'kube-system', name: 'cilium-config' },
+      data: { 'policy-cidr-match-mode': 'nodes' },
+    });
+    expect(outcomeOf(await fromNode())).toBe(OPEN);
+  });
+});
+
+test.each([
+  ['none', [], OPEN],
+  ['one elsewhere', ['elsewhere'], OPEN],
+  ["one in the receiver's namespace", ['back'], 'inconclusive'],
+])("Calico's own NetworkPolicies: %s", async (_name, namespaces, outcome) => {
+  const apps = gkeWithApps();
+  apps.kubernetes.customResourceDefinitions.push({
+    metadata: { name: 'networkpolicies.crd.projectcalico.org' },
+  } as never);
+  const items = namespaces.map((namespace) => ({ metadata: { namespace, name: 'tiered' }, spec: {} }));
+  const list = { apiVersion: 'projectcalico.org/v3', kind: 'NetworkPolicyList', items };
+  expect(outcomeOf(await call(apps, [...apps.sample.replies(), list]))).toBe(outcome);
+});
+
+describe('the fix', () => {
+  test('selects only pods that are closed already, by labels that last', async () => {
+    const selector = { matchExpressions: [{ key: 'canary', operator: 'DoesNotExist' }] };
+    const { fix } = (await call(closed(gkeWithApps(), { podSelector: selector }))).causes[0] ?? {};
+    expect(parse(`${fix?.formats.manifest}`).spec).toEqual({
+      podSelector: { matchLabels: { app: 'ledger' }, ...selector },
+      policyTypes: ['Ingress'],
+      ingress: [{ from: [inNamespace('front', { app: 'site' })], ports: [{ protocol: 'TCP', port: 8080 }] }],
+    });
+  });
+
+  test.each(['no', '1e3', 'a\nEOF\n$(date)'])('keeps the label %j as text', async (app) => {
+    const apps = closed(gkeWithApps());
+    Object.assign(apps.site.pods[0]?.metadata?.labels ?? {}, { app });
+    const { manifest = '', kubectl = '' } = (await call(apps)).causes[0]?.fix.formats ?? {};
+    expect(parse(manifest, { version: '1.1' }).spec.ingress[0].from[0].podSelector.matchLabels).toEqual({ app });
+    expect(kubectl.split('\n').filter((line) => line === 'EOF')).toHaveLength(1);
+  });
+
+  const helm = { 'meta.helm.sh/release-name': 'books', 'meta.helm.sh/release-namespace': 'back' };
+  test.each([
+    [
+      { labels: { 'app.kubernetes.io/managed-by': 'Helm', 'app.kubernetes.io/instance': 'books' } },
+      'unknown',
+      'kubectl',
+    ],
+    [{ annotations: helm }, 'helm', 'manifest'],
+    [{ annotations: helm, labels: { 'helm.toolkit.fluxcd.io/name': 'books' } }, 'flux', 'manifest'],
+    [
+      { annotations: { 'argocd.argoproj.io/tracking-id': 'books:networking.k8s.io/NetworkPolicy:back/guard' } },
+      'argocd',
+      'manifest',
+    ],
+    [{ managedFields: [{ manager: 'kubectl-edit' }, { manager: 'Terraform' }] }, 'terraform', 'manifest'],
+    [{ ownerReferences: [{ kind: 'Tenant', name: 'books', controller: true }] }, 'controller', 'kubectl'],
+    [{ labels: { 'addonmanager.kubernetes.io/mode': 'Reconcile' } }, 'addon-manager', 'kubectl'],
+    [{ labels: { 'addonmanager.kubernetes.io/mode': 'EnsureExists' } }, 'unknown', 'kubectl'],
+  ])('beside a policy marked %j is for %s', async (marks, tool, format) => {
+    const apps = closed(gkeWithApps());
+    Object.assign(apps.kubernetes.networkPolicies[0]?.metadata ?? {}, marks);
+    const { fix } = (await call(apps)).causes[0] ?? {};
+    expect([fix?.owner.tool, Object.keys(fix?.formats ?? {})[0]]).toEqual([tool, format]);
+  });
+});
