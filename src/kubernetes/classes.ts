@@ -1,8 +1,10 @@
+import type { Enforcement } from '../facts/cloud.js';
 import type { World } from '../facts/world.js';
 import { attempt, ifKnown, Unknown } from '../inventory/unknown.js';
 import { derived } from '../inventory/view.js';
 import { type Endpoint, mergeAlike, type PodIdentity } from '../trace/endpoint.js';
 import { networkPolicies } from './kinds/policies.js';
+import { enforcementOf } from './policy/enforcement.js';
 import { governs, isolating, peerSelects, peersOf, policiesIn } from './policy/policies.js';
 import { keysIn } from './selectors.js';
 
@@ -13,7 +15,7 @@ export function mergeByClass(world: World, endpoints: readonly Endpoint[]): Endp
   return mergeAlike(endpoints, (endpoint) => {
     const { pod } = endpoint;
     const ports = pod?.ports.map(({ name, port }) => `${name}:${port}`);
-    return `${cloudClassOf(world, endpoint)} ${pod && labelsInUse(world, pod)} ${ports}`;
+    return `${cloudClassOf(world, endpoint)} ${pod && labelsInUse(world, pod)} ${ports} ${skipper(world)?.(endpoint)}`;
   });
 }
 
@@ -24,11 +26,12 @@ export function mergeByClass(world: World, endpoints: readonly Endpoint[]): Endp
 export function coverSenders(world: World, senders: readonly Endpoint[], calledNamespace?: string): Endpoint[] {
   const classes = new Map<string, string>();
   const byCloud = mergeAlike(senders, (sender) => cloudClassOf(world, sender));
-  const byPolicy = mergeAlike(senders, ({ pod }) => {
+  const byPolicy = mergeAlike(senders, (sender) => {
+    const { pod } = sender;
     if (!pod || pod.hostNetwork) return 'node';
     const key = labelsInUse(world, pod);
     if (!classes.has(key)) classes.set(key, policyClassOf(world, pod, calledNamespace));
-    return classes.get(key) as string;
+    return `${skipper(world)?.(sender)} ${classes.get(key)}`;
   });
   if (byPolicy.length < 2) return byCloud;
   return [
@@ -53,19 +56,24 @@ function policyClassOf(world: World, pod: PodIdentity, calledNamespace?: string)
           .flatMap((rule) => peersOf(rule, 'ingress'))
           .map((peer) => peerSelects(world, policy, peer, pod)),
       );
-    // Some engines leave pods with no owner alone.
-    return `${own} ${admitting} ${own.length > 0 && pod.ownerKind === undefined}`;
+    return `${own} ${admitting.flatMap((admits, index) => (admits ? index : []))}`;
   });
   return verdicts instanceof Unknown ? verdicts.gap.what : verdicts;
 }
 
 /** All of a pod that a selector could look at. */
-function labelsInUse(world: World, { namespace, labels, ownerKind }: PodIdentity): string {
+function labelsInUse(world: World, { namespace, labels }: PodIdentity): string {
   const used = selectedKeys(world);
-  let text = `${namespace} ${ownerKind}`;
+  let text = namespace;
   for (const key in labels) if (used?.has(key) ?? true) text += ` ${key}=${labels[key]}`;
   return text;
 }
+
+/** Tells the pods that the policy engine leaves alone, where there is a policy to leave them out of. */
+const skipper = derived((world: World): Enforcement['skips'] => {
+  const { items, gap } = world.inventory.listing(networkPolicies);
+  return items.length > 0 || gap ? ifKnown(() => enforcementOf(world))?.skips : undefined;
+});
 
 const selectedKeys = derived(({ inventory }: World): Set<string> | undefined => {
   const { items, gap } = inventory.listing(networkPolicies);

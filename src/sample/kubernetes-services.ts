@@ -69,3 +69,8 @@ export function sampleSlices({ metadata = {}, spec = {} }: V1Service, candidates
     })),
   }));
 }
+
+/** The Service and its first port, as webhooks and Ingresses name them. */
+export function referenceTo({ metadata, spec }: V1Service): { namespace: string; name: string; port?: number } {
+  return { namespace: `${metadata?.namespace}`, name: `${metadata?.name}`, port: spec?.ports?.[0]?.port };
+}

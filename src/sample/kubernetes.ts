@@ -1,7 +1,7 @@
 import type * as k8s from '@kubernetes/client-node';
 import ipaddr from 'ipaddr.js';
 import { SAMPLE_CA_BUNDLE } from './kubernetes-ca.js';
-import { type ServiceOptions, sampleService, sampleSlices } from './kubernetes-services.js';
+import { referenceTo, type ServiceOptions, sampleService, sampleSlices } from './kubernetes-services.js';
 import {
   type NodeOptions,
   sampleNode,
@@ -245,8 +245,4 @@ export class KubernetesSample {
 function add<T>(list: T[], item: NoInfer<T>): T {
   list.push(item);
   return item;
-}
-
-function referenceTo({ metadata, spec }: k8s.V1Service): { namespace: string; name: string; port?: number } {
-  return { namespace: `${metadata?.namespace}`, name: `${metadata?.name}`, port: spec?.ports?.[0]?.port };
 }

@@ -96,6 +96,22 @@ test('on EKS, a second node group needs its own way to the DNS pods', async () =
   expect((await run(sample)).causes).toMatchObject([{ code: 'security-group-ingress', fix: { proven: true } }]);
 });
 
+test('on EKS, a pod that the VPC CNI leaves alone does not stand for the others', async () => {
+  const { sample, kubernetes, site } = withApps(eksSample());
+  Object.assign(kubernetes.daemonSets[0]?.spec?.template.spec?.containers[0] ?? {}, {
+    args: ['--enable-network-policy=true'],
+  });
+  kubernetes.configMaps.push({
+    metadata: { namespace: 'kube-system', name: 'amazon-vpc-cni' },
+    data: { 'enable-network-policy-controller': 'true' },
+  });
+  kubernetes.addNetworkPolicy('front', 'deny', { policyTypes: ['Egress'] });
+  delete site.pods[0]?.metadata?.ownerReferences;
+  expect(outcomeOf(await run(sample))).toBe(OPEN);
+  kubernetes.addWorkload({ namespace: 'front', name: 'crawler' });
+  expect(outcomeOf(await run(sample))).toBe(EGRESS);
+});
+
 test('on kops, pods ask the cache at its own address', async () => {
   const { sample, kubernetes } = withApps(kopsSample({ cni: 'calico' }));
   const daemon = {

@@ -41,7 +41,7 @@ describe('the path', () => {
     ['EKS with an overlay', () => eksSample({ cni: 'calico' }), 9443, 'overlay-unreachable'],
     ['kops with an overlay', () => kopsSample({ cni: 'calico' }), 9443, OPEN],
   ])('on %s', async (_name, build, port, outcome) => {
-    expect(outcomeOf(await withWebhook(build(), port).run())).toBe(outcome);
+    expect(outcomeOf(await withWebhook(build(), port, { replicas: 1 }).run())).toBe(outcome);
   });
 
   test.each([
