@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { ifKnown } from '../inventory/unknown.js';
+import { ifKnown, Unknown } from '../inventory/unknown.js';
 import { derived, type View } from '../inventory/view.js';
 import { gkeOf } from './clusters.js';
 import { type GkeCluster, networkOf } from './kinds/clusters.js';
@@ -22,6 +22,17 @@ export const prefetch = derived((view: View): void => {
   inventory.prefetch(routers, `${host}/regions/${region}`);
   for (const zone of zonesOf(gke)) inventory.prefetch(instances, zone);
 });
+
+/** The same for an internal address that may be anywhere in the network. */
+export function prefetchEverywhere(view: View): void {
+  const { cluster, inventory } = view;
+  if (cluster instanceof Unknown) return;
+  // The narrow reads first, or they would wait for the wide ones.
+  prefetch(view);
+  inventory.prefetch(instances, `projects/${cluster.account}`);
+  for (const kind of [instances, subnetworks, routers])
+    inventory.prefetch(kind, `projects/${projectOf(cluster.network)}`);
+}
 
 /** The paths of the zones that the cluster's nodes are in. */
 export function zonesOf({ selfLink, locations = [], nodePools = [] }: GkeCluster): string[] {

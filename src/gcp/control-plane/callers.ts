@@ -9,6 +9,7 @@ import { regionOf } from '../links.js';
 import { prefetch } from '../prefetch.js';
 import { podRanges } from '../ranges.js';
 import { firewallsOf } from '../trace/firewall/read.js';
+import { prefetchMasquerading } from '../trace/masquerade.js';
 import { workers } from '../trace/nodes.js';
 import { attachmentHop } from './private-endpoint.js';
 import { attachmentOf, controlPlaneRange } from './range.js';
@@ -21,6 +22,7 @@ export function controlPlane(world: World): Endpoint[] {
   if (attachmentOf(gke) === 'peering')
     return [{ ...endpointAt(controlPlaneRange(world).range, 'control plane'), approach: () => [attachmentHop(world)] }];
 
+  prefetchMasquerading(world);
   const agents = attempt(() => agentPods(world));
   // Wherever the agents run, they send from the pod ranges, so the firewall can still be checked.
   if (agents instanceof Unknown) {

@@ -12,7 +12,7 @@ import { METADATA_SERVER } from '../ranges.js';
 import { firewallHop, type Leg } from './firewall/hop.js';
 import { publicAddressesOf } from './internet.js';
 import { isRunning } from './machine.js';
-import { keptTowards, masqueraded, USUALLY_KEPT } from './masquerade.js';
+import { keptTowards, masqueraded, prefetchMasquerading, USUALLY_KEPT } from './masquerade.js';
 import { merged } from './merge-hops.js';
 import { isOwnNode } from './nodes.js';
 import { allInstances, type Party, partiesOf } from './party.js';
@@ -24,6 +24,7 @@ const LINK_LOCAL = addresses('169.254.0.0/16');
 /** The VPC's hops for a flow. */
 export function cross(view: View, flow: Flow): Hop[] {
   prefetch(view);
+  if (flow.from.pod) prefetchMasquerading(view);
   if (flow.to.addresses.equals(addresses(METADATA_SERVER)))
     return [allowed('firewall', 'no rule applies to the metadata server')];
   if (LINK_LOCAL.covers(flow.to.addresses) || (onSameNode(flow) && !isShownToVpc(view, flow))) return [STAYS];

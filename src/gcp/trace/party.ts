@@ -13,6 +13,7 @@ import { gkeOf } from '../clusters.js';
 import { privateSideOf } from '../control-plane/range.js';
 import { type Instance, instances } from '../kinds/compute.js';
 import { nameOf, placeOf, projectOf } from '../links.js';
+import { prefetchEverywhere } from '../prefetch.js';
 import { isInPodRanges } from '../ranges.js';
 import { isRunning, type Machine, machineEndpoint, machinesOf, type Site } from './machine.js';
 import { machineOfNode, visibleNodes, workers } from './nodes.js';
@@ -33,13 +34,16 @@ export function partiesOf(view: View, endpoint: Endpoint, side: 'from' | 'to'): 
   if (machine) return [{ label, addresses: own, machine, role: roleOn(view, machine, endpoint) }];
   if (ifKnown(() => privateSideOf(gkeOf(view)))?.covers(own)) return [{ label, addresses: own, role: 'control-plane' }];
 
+  const [isPrivate, isOfPods] = [PRIVATE.overlaps(own), isInPodRanges(view, own)];
+  if (side === 'from' && !isPrivate && !isOfPods) return [{ label, addresses: own, role: 'unplaced' }];
+  if (isPrivate && !isOfPods) prefetchEverywhere(view);
+
   const nodes = ifKnown(() => [...visibleNodes(view).values()]) ?? [];
   const amongNodes = partiesAmong(nodes, endpoint, side);
   if (RangeSet.union(amongNodes.map((party) => party.addresses)).covers(own)) return amongNodes;
   // Any node may come to hold any part of a pod range.
-  if (isInPodRanges(view, own))
+  if (isOfPods)
     return workers(view).map(({ site }) => ({ label, addresses: own, machine: (site as Site).machine, role: 'alias' }));
-  if (side === 'from' && !PRIVATE.overlaps(own)) return [{ label, addresses: own, role: 'unplaced' }];
 
   const found = partiesAmong(allInstances(view).items.flatMap(machinesOf), endpoint, side);
   const rest = own.subtract(RangeSet.union(found.map((party) => party.addresses)));

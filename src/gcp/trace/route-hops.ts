@@ -36,7 +36,7 @@ export function peeringHop(view: View, network: string, name: string, consequenc
   if (peering?.state === 'ACTIVE') return allowed(ROUTE, `peering ${name} of network ${nameOf(network)}`);
   const state = peering ? `is ${peering.state ?? 'not active'}` : 'no longer exists';
   const advice = name.startsWith('gke-')
-    ? 'Only GKE can make this peering. Creating a temporary private cluster in the same network and location, of the same kind, may restore it; otherwise ask Google Cloud support or recreate the cluster.'
+    ? 'Only GKE can make this peering: ask Google Cloud support to restore it, or recreate the cluster.'
     : 'A peering is active only while both networks have it. Create it again from the other network.';
   return denied(ROUTE, `peering ${name} ${state}`, {
     code: 'route',

@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { ANYWHERE, PRIVATE } from '../../../net/addresses.js';
 import { touches } from '../../../net/packets.js';
 import { listOf } from '../../../text/words.js';
 import { nearMisses } from '../../../trace/near-miss.js';
@@ -16,12 +17,7 @@ export function missesOf(block: Block, guard: Guard, inForce: FirewallRule[]): s
   const outranked = wouldAllow(inForce).filter((rule) => rule.firewall ?? rule.policy);
   const forOthers = wouldAllow(guard.layers.flat()).filter((rule) => rule.peers && !inForce.includes(rule));
   const idle = wouldAllow(guard.idle).filter((rule) => !rule.senders);
-  // That GKE's rules for pods and nodes do not admit an outsider is no news, and neither is a policy's list of exceptions.
-  const telling = inForce.filter(
-    (rule) =>
-      (decider.policy ? rule.policy === decider.policy : rule.firewall) &&
-      (from.machine || !/^gke-.*-(all|vms)$/.test(rule.name)),
-  );
+  const telling = inForce.filter((rule) => isTelling(rule, block));
   const notPods = from.role === 'alias' ? ": that means a VM's own address, never a pod's" : '';
   return uniq([
     ...outranked.slice(0, MOST).map((rule) => `${rule.name} would allow it, but ${whyOutranked(rule, decider)}.`),
@@ -29,6 +25,13 @@ export function missesOf(block: Block, guard: Guard, inForce: FirewallRule[]): s
     ...forOthers.slice(0, MOST).map((rule) => `${rule.name} admits this port for ${rule.peers} only${notPods}.`),
     ...nearMisses(blocked, telling, direction === 'INGRESS' ? 'sources' : 'destinations'),
   ]);
+}
+
+// It is no news that GKE's rules for pods and nodes keep an outsider out, or that SSH is open to everyone.
+function isTelling(rule: FirewallRule, { rule: decider, from, direction }: Block): boolean {
+  if (decider.policy) return rule.policy === decider.policy;
+  if (!rule.firewall || (!from.machine && /^gke-.*-(all|vms)$/.test(rule.name))) return false;
+  return direction === 'EGRESS' || !PRIVATE.covers(from.addresses) || !rule.match.sources?.covers(ANYWHERE);
 }
 
 function whyOutranked(rule: FirewallRule, decider: FirewallRule): string {
