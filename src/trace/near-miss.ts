@@ -1,6 +1,9 @@
+import { indexBy } from '../inventory/index-by.js';
 import { type Addresses, showAddresses } from '../net/addresses.js';
 import { type Packets, touches } from '../net/packets.js';
-import { ALL_PORTS, showPorts } from '../net/ports.js';
+import { ALL_PORTS, type Ports, showPorts } from '../net/ports.js';
+import { RangeSet } from '../net/range-set.js';
+import { listOf } from '../text/words.js';
 import type { Rule } from './filter.js';
 
 const MOST = 4;
@@ -13,16 +16,25 @@ export function nearMisses(
 ): string[] {
   const [verb, peer] = peerSide === 'sources' ? ['admits', 'source'] : ['allows', 'destination'];
   const allowing = rules.filter(({ action, doubt, match }) => action === 'allow' && !doubt && !touches(blocked, match));
-  const wrongPort = allowing
-    .filter(({ match }) => touches(blocked, { ...match, ports: undefined }))
-    .map(({ name, match }) => `${name} ${verb} this ${peer} on ${showPorts(match.ports ?? ALL_PORTS)} only.`);
-  const wrongPeer = allowing
+  const wrongPort = byName(allowing.filter(({ match }) => touches(blocked, { ...match, ports: undefined }))).map(
+    ([name, same]) => `${name} ${verb} this ${peer} on ${showPorts(RangeSet.union(same.map(portsOf)))} only.`,
+  );
+  // A rule written for this very port says more than one that opens all of them.
+  const onPort = allowing
     .filter(({ match }) => touches(blocked, { ...match, [peerSide]: undefined }))
-    // A rule written for this very port says more than one that opens all of them.
-    .toSorted((a, b) => (a.match.ports ?? ALL_PORTS).size - (b.match.ports ?? ALL_PORTS).size)
-    .map(
-      ({ name, match, peers }) =>
-        `${name} ${verb} this port for ${peers ?? showAddresses(match[peerSide] as Addresses)} only.`,
-    );
-  return [...new Set([...wrongPort.slice(0, MOST), ...wrongPeer.slice(0, MOST)])];
+    .toSorted((a, b) => portsOf(a).size - portsOf(b).size);
+  const wrongPeer = byName(onPort).map(([name, same]) => {
+    const peers = same.map((rule) => rule.peers ?? showAddresses(rule.match[peerSide] as Addresses));
+    return `${name} ${verb} this port for ${listOf([...new Set(peers)], MOST + 1)} only.`;
+  });
+  return [...wrongPort.slice(0, MOST), ...wrongPeer.slice(0, MOST)];
+}
+
+// The rules of one security group share its name, and "only" is true of them together.
+function byName<R extends Rule>(rules: R[]): [string | undefined, R[]][] {
+  return [...indexBy(rules, ({ name }) => name)];
+}
+
+function portsOf({ match }: Rule): Ports {
+  return match.ports ?? ALL_PORTS;
 }
