@@ -1,7 +1,7 @@
 import type { Instance, NetworkInterface } from '@aws-sdk/client-ec2';
 import type { World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { type Gap, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { mergeByClass } from '../../kubernetes/classes.js';
 import { podEndpoint } from '../../kubernetes/endpoints.js';
@@ -109,6 +109,6 @@ function addressAt(view: View, { vpcId }: Balancer, pool: Pool, { id }: Member):
 }
 
 /** Set where address targets may be pods that could not be read, whose NetworkPolicies then count. */
-export function podsGap({ inventory }: View, pool: Pool): Unknown['gap'] | undefined {
+export function podsGap({ inventory }: View, pool: Pool): Gap | undefined {
   return pool.targetType === 'ip' ? inventory.listing(pods).gap : undefined;
 }

@@ -60,7 +60,9 @@ export function readinessHops(world: World, balancer: Balancer, pool: Pool): Hop
     const what = `The first health checks of ${pool.label} have not ended.`;
     return [unknown(HOP, { what, settle: `Wait three minutes, then run: ${healthCommand(balancer, pool)}` })];
   }
-  if (wereChecksOpen(world, balancer, pool)) return [failingHop(balancer, pool, members)];
+  const checks = realChecks(world, balancer, pool);
+  if (statusOf(checks) === 'allowed') return [failingHop(balancer, pool, members)];
+  if (statusOf(checks) === 'unknown') return checks.filter(({ status }) => status === 'unknown');
   const effect = balancer.type === 'classic' ? 'none is used until checks pass' : 'it fails open, and sends to all';
   return [allowed(HOP, `none was healthy in ${pool.label}: ${effect}`)];
 }
@@ -84,11 +86,11 @@ export function zoneHops(balancer: Balancer, pool: Pool, members: Located[]): Ho
 }
 
 // Health was observed under the real configuration, whatever a proof has changed since.
-function wereChecksOpen(world: World, balancer: Balancer, pool: Pool): boolean {
+function realChecks(world: World, balancer: Balancer, pool: Pool): Hop[] {
   const real = world.original ?? world;
   const same = balancersOf(real).items.find(({ id }) => id === balancer.id) ?? balancer;
   const paths = checkPaths(real, same, same.pools().find(({ id }) => id === pool.id) ?? pool);
-  return statusOf(paths.flatMap(({ hops }) => hops)) === 'allowed';
+  return paths.flatMap(({ hops }) => hops);
 }
 
 function emptyHop(balancer: Balancer, pool: Pool): Hop {

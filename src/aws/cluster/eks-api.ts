@@ -1,7 +1,7 @@
 import type { ApiServer } from '../../facts/cloud.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { together } from '../../inventory/pending.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
@@ -35,7 +35,7 @@ export function eksApiServer(world: World, dialled: Dialled): ApiServer {
     const address = addressOf(dialled);
     // The `kubernetes` Service leads to the control plane's interfaces, whichever endpoints are on.
     if (!address.isEmpty && !address.overlaps(PUBLIC) && (isPrivate || from.pod)) return privately(from);
-    if (!isPrivate || address.overlaps(PUBLIC) || from.addresses.overlaps(PUBLIC)) return publicly(from);
+    if (!isPrivate || address.overlaps(PUBLIC) || isOnInternet(world, from)) return publicly(from);
     const resolvesPrivately = (): boolean => {
       if (isInVpc(world, from)) return usesPrivateZone(world);
       throw outsideResolver(from);
@@ -72,7 +72,12 @@ export function eksApiServer(world: World, dialled: Dialled): ApiServer {
 }
 
 function isInVpc(world: World, { node, addresses: own }: Endpoint): boolean {
-  return node !== undefined || rangeOfVpc(world, homeVpc(world)).overlaps(own);
+  return node !== undefined || rangeOfVpc(world, homeVpc(world)).covers(own);
+}
+
+// A VPC may use public addresses, but an answer for the internet does not need the VPC to be readable.
+function isOnInternet(world: World, from: Endpoint): boolean {
+  return from.addresses.overlaps(PUBLIC) && !ifKnown(() => isInVpc(world, from));
 }
 
 // With both endpoints on, only the VPC's own resolver gives the private addresses.
@@ -104,7 +109,7 @@ function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[]
   const address = addressOf(dialled);
   const to = sited(label, [outside(label, address.overlaps(PUBLIC) ? address : SOMEWHERE_PUBLIC)]);
   const flow = { from, to, protocol: 'tcp', port: API_PORT } as const;
-  if (from.addresses.overlaps(PUBLIC) && !isInVpc(world, from))
+  if (isOnInternet(world, from))
     return [
       pathOf(flow, [
         allowListHop(world, { ...outside(from.label, from.addresses), addresses: from.addresses.intersect(PUBLIC) }),

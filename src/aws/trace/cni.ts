@@ -8,8 +8,14 @@ export interface Tunnel extends Pick<Trip, 'protocol' | 'port'> {
   plugin: string;
 }
 
+const CALICO_IPIP: Tunnel = { plugin: 'Calico', protocol: 'ipip', port: 0 };
+const CALICO_VXLAN: Tunnel = { plugin: 'Calico', protocol: 'udp', port: 4789 };
+const CILIUM: Tunnel = { plugin: 'Cilium', protocol: 'udp', port: 8472 };
+
+export const COMMON_TUNNELS: Tunnel[] = [CILIUM, CALICO_VXLAN, CALICO_IPIP];
+
 const TUNNELS: [daemonSet: RegExp, tunnel: Tunnel][] = [
-  [/^cilium$/, { plugin: 'Cilium', protocol: 'udp', port: 8472 }],
+  [/^cilium$/, CILIUM],
   [/^(canal|kube-flannel.*)$/, { plugin: 'Flannel', protocol: 'udp', port: 8472 }],
   [/^weave-net$/, { plugin: 'Weave Net', protocol: 'tcp', port: 6783 }],
 ];
@@ -24,15 +30,18 @@ export function cniSetting(view: View, name: string): string | undefined {
   return variableOf(vpcCni(view) ?? [], name);
 }
 
-/** The tunnel of the plugin that runs, as it is by default or as its variables say. Undefined if there is no known one. */
-export function tunnelOf({ inventory }: View): Tunnel | undefined {
+/** The tunnel of the plugin that runs, as it is by default or as its variables say. Empty if there is no known plugin. */
+export function tunnelsOf({ inventory }: View): Tunnel[] {
   const all = inventory.listing(daemonSets).items;
   const calico = all.find(({ metadata }) => metadata?.name === 'calico-node');
-  if (!calico) return TUNNELS.find(([pattern]) => all.some(({ metadata }) => pattern.test(`${metadata?.name}`)))?.[1];
+  if (!calico) {
+    const found = TUNNELS.find(([pattern]) => all.some(({ metadata }) => pattern.test(`${metadata?.name}`)));
+    return found ? [found[1]] : [];
+  }
   const isOn = (name: string): boolean => /^(always|crosssubnet)$/i.test(variableOf(containersOf(calico), name) ?? '');
-  if (isOn('CALICO_IPV4POOL_VXLAN')) return { plugin: 'Calico', protocol: 'udp', port: 4789 };
-  // Without the variables, its IPPool objects decide.
-  return { plugin: 'Calico', protocol: isOn('CALICO_IPV4POOL_IPIP') ? 'ipip' : 'any', port: 0 };
+  if (isOn('CALICO_IPV4POOL_VXLAN')) return [CALICO_VXLAN];
+  // Without the variables its IPPool objects decide, and it may be either.
+  return isOn('CALICO_IPV4POOL_IPIP') ? [CALICO_IPIP] : [CALICO_IPIP, CALICO_VXLAN];
 }
 
 function containersOf({ spec }: V1DaemonSet): V1Container[] {

@@ -1,5 +1,5 @@
 import { mapTogether } from '../../inventory/pending.js';
-import { ifKnown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, ANYWHERE, addresses, familyOf, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
@@ -40,6 +40,11 @@ export function cross(view: View, flow: Flow): Leg {
       )
       .map((source) => ({ ...flow, from: source, to: destination })),
   );
+  if (ways.length === 0)
+    throw new Unknown({
+      what: `No way leads from ${from.label} to ${to.label} that netdoctor can follow.`,
+      settle: 'Trace the two addresses with VPC Reachability Analyzer.',
+    });
   return alongside(mapTogether(ways, (trip) => legOf(view, trip)));
 }
 
@@ -60,7 +65,7 @@ function vpcsOf(view: View, { from, to }: Flow): string[] {
 function isOnOneNode(view: View, flow: Flow): boolean {
   const { from, to } = flow;
   const isSame =
-    onSameNode(flow) || (from.node && from.node.address === to.node?.address && !from.spread && !to.spread);
+    onSameNode(flow) || (from.node?.address && from.node.address === to.node?.address && !from.spread && !to.spread);
   return Boolean(isSame) && ![from, to].some((end) => hasStrictGroups(view, end));
 }
 

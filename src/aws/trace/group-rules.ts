@@ -42,7 +42,7 @@ export function rulesOf(view: View, group: SecurityGroup, direction: Direction, 
           const local = view.inventory.find(securityGroups, group.VpcId, id);
           // Where the peer's interface could not be read, any group of another VPC may be its own.
           const mayCarry = peer.carries.includes(id) || (!local && !peer.subnet && trip.honours !== undefined);
-          const counts = mayCarry && (trip.honours?.(direction) ?? true);
+          const counts = peer.unheld ?? (mayCarry && (trip.honours?.(direction) ?? true));
           const peers = `members of ${local ? showGroup(local) : id}`;
           return rule(peers, counts ? ANYWHERE : RangeSet.empty, typeof counts === 'object' ? counts : undefined);
         }),

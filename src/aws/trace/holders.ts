@@ -1,6 +1,6 @@
 import type { Instance, NetworkInterface } from '@aws-sdk/client-ec2';
 import { indexBy } from '../../inventory/index-by.js';
-import { Unknown } from '../../inventory/unknown.js';
+
 import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, addresses } from '../../net/addresses.js';
 import { instances } from '../kinds/compute.js';
@@ -35,8 +35,6 @@ export function holdersOf(
     }
     if (vacant.isEmpty) return { held, vacant };
   }
-  const { gap } = view.inventory.listing(networkInterfaces, vpcId);
-  if (gap) throw new Unknown(gap);
   return { held, vacant };
 }
 

@@ -1,13 +1,14 @@
 import type { NatGateway } from '@aws-sdk/client-ec2';
 import type { Proposal } from '../../fix/change.js';
-import type { View } from '../../inventory/view.js';
+import { clusterOf, type View } from '../../inventory/view.js';
 import { addresses, showAddresses } from '../../net/addresses.js';
+import { capitalise } from '../../text/words.js';
 import { allowed, denied, type Hop } from '../../trace/path.js';
 import { natGateways } from '../kinds/network.js';
 import { EPHEMERAL, outside, type Place, SOMEWHERE_PUBLIC } from './place.js';
 import { type Departure, proposeRoute } from './route-fix.js';
 import { showExit } from './routes.js';
-import { subnetOf } from './vpc.js';
+import { hasCluster, subnetOf } from './vpc.js';
 
 const GATEWAY = 'internet gateway';
 
@@ -23,8 +24,10 @@ export function gatewayHop({ near, far, exit, isReply }: Departure): Hop {
   if (lacksPublicAddress(near)) {
     return denied(GATEWAY, `${near.label} has no public address`, {
       code: 'no-public-address',
-      resource: SubnetId,
-      summary: `In ${SubnetId}, ${near.label} has no public address, so ${effect}.`,
+      resource: isReply ? near.label : SubnetId,
+      summary: isReply
+        ? `${capitalise(near.label)} has no public address, so ${effect}.`
+        : `In ${SubnetId}, ${near.label} has no public address, so ${effect}.`,
       evidence: exit.via === 'igw' ? [`${showExit(exit)}, which serves only interfaces with a public address.`] : [],
       propose: () => ({
         advice: isReply
@@ -56,7 +59,10 @@ export function seenOutside({ label, shownAs = SOMEWHERE_PUBLIC, ephemeral, isNa
 /** The NAT gateway as the source of the next leg, or the hop at which it fails. A regional one has no subnet. */
 export function natOf(view: View, departure: Departure): { place: Place } | { hop: Hop } {
   const { near, far, exit } = departure;
-  const nat = view.inventory.find(natGateways, exit.table.VpcId, exit.target);
+  const { VpcId, OwnerId } = exit.table;
+  // Those who only share a VPC do not see its owner's gateways.
+  const isShared = hasCluster(view) && OwnerId !== undefined && OwnerId !== (clusterOf(view).account || OwnerId);
+  const nat = view.inventory[isShared ? 'get' : 'find'](natGateways, VpcId, exit.target);
   if (nat?.State !== 'available') {
     const state = nat?.State ?? 'gone';
     const summary = `Route table ${showExit(exit)}, a NAT gateway that is ${state}, so ${near.label} cannot reach ${far.label}.`;

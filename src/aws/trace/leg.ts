@@ -1,6 +1,6 @@
 import type { Subnet } from '@aws-sdk/client-ec2';
 import { mapTogether } from '../../inventory/pending.js';
-import { attempt, Unknown } from '../../inventory/unknown.js';
+import { attempt, type Gap, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Addresses, PUBLIC } from '../../net/addresses.js';
 import { allowed, type Hop, unknown, walk } from '../../trace/path.js';
@@ -95,7 +95,7 @@ function throughNat(view: View, trip: Trip, departure: Departure): Leg {
     return overLink(view, trip, linkOf(view, departure));
 
   // The gateway's own subnet sees both legs.
-  const { hops } = filtered(view, { ...trip, to: { ...trip.to, subnet } }, [route]);
+  const { hops } = filtered(view, { ...trip, to: { ...trip.to, subnet, groups: [] } }, [route]);
   const passes = allowed('NAT', exit.target);
   if (!subnet) return onward(view, next, [...hops, passes]);
   return alongside(
@@ -126,7 +126,7 @@ function atPublicAddress(view: View, trip: Trip): Leg {
   );
 }
 
-export function needsPublicAddress(client: string, server: string): Unknown['gap'] {
+export function needsPublicAddress(client: string, server: string): Gap {
   return {
     what: `${client} is private, and reaches ${server} from a public address that netdoctor cannot know.`,
     settle: 'Give that address as the client. On the client, run: curl https://checkip.amazonaws.com',

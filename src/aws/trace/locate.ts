@@ -1,6 +1,6 @@
 import type { Subnet } from '@aws-sdk/client-ec2';
 import { mapTogether } from '../../inventory/pending.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { type Gap, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Addresses, addresses, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
@@ -64,14 +64,24 @@ export function placesIn(view: View, vpcId: string, whole: Place, side: Side, is
       const place = heldPlace(view, vpcId, whole.label, holder, part);
       return isMember ? place : { ...place, lasting: whole.lasting, nameable: isRange ? [] : holder.groups };
     });
-  if (vacant.isEmpty || (side === 'destination' && !isMember && places.length > 0)) return places;
-  if (side === 'destination' || isMember) throw unheld(vpcId, whole.label, vacant);
+  if (vacant.isEmpty) return places;
+  const { gap } = view.inventory.listing(networkInterfaces, vpcId);
+  if (!gap && isRange && side === 'destination' && places.length > 0) return places;
+  // An unused address is a fair client: whatever gets it is admitted by address, or not at all.
+  const unheld = gap ?? (side === 'destination' || isMember ? unheldGap(vpcId, whole.label, vacant) : undefined);
   const unused = view.inventory
     .list(subnets, vpcId)
-    .map((subnet): Place => ({ ...whole, subnet, addresses: vacant.intersect(rangeOfSubnet(view, subnet)) }))
-    .filter((place) => !place.addresses.isEmpty)
-    .map((place) => ({ ...place, ephemeral: EPHEMERAL.linux }));
-  if (places.length + unused.length === 0) throw unheld(vpcId, whole.label, vacant);
+    .map(
+      (subnet): Place => ({
+        ...whole,
+        subnet,
+        unheld,
+        ephemeral: EPHEMERAL.linux,
+        addresses: vacant.intersect(rangeOfSubnet(view, subnet)),
+      }),
+    )
+    .filter((place) => !place.addresses.isEmpty);
+  if (places.length + unused.length === 0) throw new Unknown(unheldGap(vpcId, whole.label, vacant));
   return [...places, ...unused];
 }
 
@@ -97,9 +107,9 @@ function isFronted(view: View, vpcId: string, ends: Addresses[]): boolean {
   return ends.some((end) => behindPublic(view, vpcId, end).length > 0);
 }
 
-function unheld(vpcId: string, label: string, vacant: Addresses): Unknown {
-  return new Unknown({
+function unheldGap(vpcId: string, label: string, vacant: Addresses): Gap {
+  return {
     what: `No network interface in ${vpcId} holds ${showAddresses(vacant)}, so the security groups of ${label} are not known.`,
     settle: `Check that the address is current: ${shell(networkInterfaces.command(vpcId))}`,
-  });
+  };
 }

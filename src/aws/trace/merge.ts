@@ -1,6 +1,6 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import { indexBy } from '../../inventory/index-by.js';
-import { attempt, Unknown } from '../../inventory/unknown.js';
+import { attempt, type Gap, Unknown } from '../../inventory/unknown.js';
 import { type Hop, type Status, statusOf, unknown } from '../../trace/path.js';
 
 /** One list of hops for traffic that takes several ways side by side. A hop that stops only some is partial. */
@@ -27,18 +27,23 @@ export function inSeries(hops: Hop[]): Hop | undefined {
   return hops.length > 0 ? joined(hops, statusOf(hops)) : undefined;
 }
 
-/** Traces by a setting. Where it cannot be read, the path is open only if it is open with the setting on and off. */
+/** Traces by a setting. Where it cannot be read, there is an answer only if it is the same with the setting on and off. */
 export function eitherWay<T>(setting: () => boolean, trace: (isOn: boolean) => T, hopsOf: (traced: T) => Hop[]): T {
   const value = attempt(setting);
   if (!(value instanceof Unknown)) return trace(value);
   const [on, off] = [trace(true), trace(false)];
-  if ([on, off].every((traced) => statusOf(hopsOf(traced)) === 'allowed')) return on;
+  if (outcomeOf(hopsOf(on)) === outcomeOf(hopsOf(off))) return off;
   throw value;
 }
 
 /** The hops, unless they are blocked and the doubt could overturn that. */
-export function unlessDoubted(hops: Hop[], name: string, doubt: Unknown['gap'] | undefined): Hop[] {
+export function unlessDoubted(hops: Hop[], name: string, doubt: Gap | undefined): Hop[] {
   return doubt && statusOf(hops) !== 'allowed' ? [unknown(name, doubt)] : hops;
+}
+
+function outcomeOf(hops: Hop[]): string {
+  const causes = hops.flatMap((hop) => hop.findings ?? []).map(({ code, resource }) => `${code} ${resource}`);
+  return `${uniq([...causes, ...hops.flatMap((hop) => hop.gaps ?? []).map((gap) => gap.what)]).sort()}`;
 }
 
 function joined(hops: Hop[], status: Status): Hop {

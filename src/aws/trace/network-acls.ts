@@ -8,6 +8,7 @@ import { type Addresses, ANYWHERE, addresses } from '../../net/addresses.js';
 import type { Packets } from '../../net/packets.js';
 import { type Ports, portRange, showPorts } from '../../net/ports.js';
 import { shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
 import { hopOf, judge, type Rule } from '../../trace/filter.js';
 import { nearMisses } from '../../trace/near-miss.js';
 import type { Hop } from '../../trace/path.js';
@@ -47,7 +48,8 @@ export function aclHop(view: View, trip: Trip, way: Way): Hop | undefined {
     sender.subnet && { subnet: sender.subnet, egress: true, peer: receiver },
     receiver.subnet && { subnet: receiver.subnet, egress: false, peer: sender },
   ];
-  return inSeries(passes.flatMap((pass) => (pass ? passHop(view, { ...pass, trip, way, ports }) : [])));
+  const hop = inSeries(passes.flatMap((pass) => (pass ? passHop(view, { ...pass, trip, way, ports }) : [])));
+  return hop && { ...hop, detail: hop.detail.replaceAll('; allowed by', ' and') };
 }
 
 function passHop(view: View, pass: Pass): Hop {
@@ -70,7 +72,7 @@ function passHop(view: View, pass: Pass): Hop {
         evidence: [
           ...(way === 'reply' ? [whyReplies(trip, partly)] : []),
           ...nearMisses(blocked, rules, side),
-          `It guards ${pass.subnet.SubnetId} (${pass.subnet.CidrBlock}).`,
+          `It guards ${listOf(subnetsOfAcl(acl).map(String))}.`,
         ],
         propose: () => proposeEntries(acl, pass, rule.number, blocked[side], blocked.ports),
       },
@@ -101,15 +103,12 @@ const blockOf = derived((_view: View, entry: NetworkAclEntry): Addresses => addr
 
 function rulesOf(view: View, acl: NetworkAcl, { trip, egress, peer }: Pass): AclRule[] {
   const direction = `${acl.NetworkAclId} ${egress ? 'outbound' : 'inbound'}`;
-  // Any deny may be the one that stops a tunnel of an unknown protocol.
-  const applies = (entry: NetworkAclEntry): boolean =>
-    isFor(trip, entry.Protocol) || (trip.protocol === 'any' && entry.RuleAction === 'deny');
   const rules = entriesOf(acl, egress)
-    .filter(applies)
+    .filter(({ Protocol }) => isFor(trip, Protocol))
     .map((entry): AclRule => {
       const { RuleNumber: number = FINAL, Protocol, PortRange } = entry;
       const [name, action] = [`${direction} ${number}`, entry.RuleAction === 'allow' ? 'allow' : 'deny'] as const;
-      const ports = trip.protocol === 'any' ? undefined : portsOfRule(Protocol, PortRange?.From, PortRange?.To);
+      const ports = portsOfRule(Protocol, PortRange?.From, PortRange?.To);
       const block = blockOf(view, entry);
       const doubt = isUnplaced(peer) && action === 'allow' ? unplacedDoubt(name, peer.label, block) : undefined;
       return {
@@ -140,7 +139,7 @@ function proposeEntries(acl: NetworkAcl, pass: Pass, deny: number, blocked: Addr
   const ceiling = deny === FINAL ? Math.min(FINAL, (taken.at(-1) ?? 90) + 10 + wanted.length) : deny;
   const free = range(ceiling - 1, Math.max(0, ceiling - 100), -1).filter((number) => !taken.includes(number));
   const entry = `an ${egress ? 'outbound' : 'inbound'} entry that allows ${pass.way === 'request' ? showService(trip) : `ports ${showPorts(ports)}`} for ${peer.label}`;
-  if (isUnplaced(peer) || protocol === 'ipip' || protocol === 'any') return { advice: `Add to ${aclId} ${entry}.` };
+  if (isUnplaced(peer) || protocol === 'ipip') return { advice: `Add to ${aclId} ${entry}.` };
   if (free.length < wanted.length)
     return { advice: `Renumber entry ${deny} of ${aclId}, and put ahead of it ${entry}.` };
   if (taken.length <= ENTRY_QUOTA && taken.length + wanted.length > ENTRY_QUOTA)

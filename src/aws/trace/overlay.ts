@@ -1,17 +1,20 @@
 import type { RouteTable, Subnet } from '@aws-sdk/client-ec2';
+import { partition } from 'es-toolkit';
+import { Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { nodes } from '../../kubernetes/kinds/workloads.js';
 import { addresses, showAddresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
 import { type Endpoint, type Flow, ipv4 } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop } from '../../trace/path.js';
+import { allowed, denied, type Hop, statusOf } from '../../trace/path.js';
 import { networkInterfaces, routeTables } from '../kinds/network.js';
-import { tunnelOf, vpcCni } from './cni.js';
+import { COMMON_TUNNELS, type Tunnel, tunnelsOf, vpcCni } from './cni.js';
 import { holdersOf } from './holders.js';
 import { filtered, legOf } from './leg.js';
 import { sourceCheckHop } from './links.js';
 import { placesOf } from './locate.js';
-import { sideBySide, unlessDoubted } from './merge.js';
+import { sideBySide } from './merge.js';
 import { type Place, showService } from './place.js';
 import { deadEnd } from './route-fix.js';
 import { exitsOf, showExit, tableOf } from './routes.js';
@@ -20,12 +23,14 @@ import { homeVpc, rangeOfVpc } from './vpc.js';
 export const POD_NETWORK = 'pod network';
 
 /** Whether it is a pod whose address the VPC does not know. */
-export function isOffVpc(view: View, { pod, addresses: own }: Endpoint): boolean {
+export function isOffVpc(view: View, { pod, node, addresses: own }: Endpoint): boolean {
   if (!pod || pod.hostNetwork) return false;
   const vpcId = homeVpc(view);
-  if (!rangeOfVpc(view, vpcId).overlaps(own)) return true;
+  const range = rangeOfVpc(view, vpcId);
+  // The pods of a node on premises are routed to like the node itself.
+  if (!range.overlaps(own)) return !node?.address || range.overlaps(ipv4(node.address));
   // An overlay's range may overlap the VPC's.
-  return holdersOf(view, vpcId, own).held.length === 0 && !vpcCni(view) && tunnelOf(view) !== undefined;
+  return holdersOf(view, vpcId, own).held.length === 0 && !vpcCni(view) && tunnelsOf(view).length > 0;
 }
 
 /** Where the node of a pod is, or the node itself. */
@@ -38,6 +43,7 @@ export function nodePlaces(view: View, endpoint: Endpoint): Place[] {
 /** From a node or one of its pods to a pod on another node, where the VPC does not know the pod's address. */
 export function betweenNodes(view: View, flow: Flow): Hop[] {
   const pairs = nodePlaces(view, flow.from).flatMap((from) => nodePlaces(view, flow.to).map((to) => ({ from, to })));
+  if (pairs.some(({ from }) => !from.subnet)) return [unreachableOverlay(flow)];
   return sideBySide(pairs.map((pair) => (usesRoutes(view) ? routed(view, flow, pair) : tunnelled(view, pair))));
 }
 
@@ -53,7 +59,7 @@ export function unreachableOverlay({ from, to, protocol, port }: Flow): Hop {
   const address = showAddresses(to.addresses);
   return denied(POD_NETWORK, `${address} exists only in the overlay network`, {
     code: 'overlay-unreachable',
-    resource: `${to.pod?.namespace}/${to.pod?.name}`,
+    resource: workloadOf(to),
     summary: `The address of ${to.label}, ${address}, is in an overlay network that only nodes are part of, so ${from.label} cannot reach it on ${protocol}/${port}. No security group rule can help.`,
     evidence: [],
     propose: () => ({
@@ -62,23 +68,47 @@ export function unreachableOverlay({ from, to, protocol, port }: Flow): Hop {
   });
 }
 
+// Replicas are one cause. A ReplicaSet's pods have two generated suffixes, and other controllers' one.
+function workloadOf({ pod }: Endpoint): string {
+  const suffixes = pod?.ownerKind === 'ReplicaSet' ? /(-[^-]+){1,2}$/ : /-[^-]+$/;
+  return `${pod?.namespace}/${pod?.ownerKind ? pod.name.replace(suffixes, '') : pod?.name}`;
+}
+
 type Pair = { from: Place; to: Place };
 
-function tunnelled(view: View, { from, to }: Pair): Hop[] {
-  const { plugin = 'The network plugin', protocol = 'any', port = 0 } = tunnelOf(view) ?? {};
+function tunnelled(view: View, pair: Pair): Hop[] {
+  const known = tunnelsOf(view);
+  const [only] = known;
+  if (only && known.length === 1) {
+    const detail = `${only.plugin} carries it between nodes on ${showService({ ...pair, ...only })}`;
+    return [allowed(POD_NETWORK, detail), ...throughTunnel(view, pair, only)];
+  }
+  const tried = (only ? known : COMMON_TUNNELS).map((tunnel) => ({
+    service: showService({ ...pair, ...tunnel }),
+    hops: throughTunnel(view, pair, tunnel),
+  }));
+  const [open, closed] = partition(tried, ({ hops }) => statusOf(hops) === 'allowed');
+  const services = (some: typeof tried): string => listOf(some.map(({ service }) => service));
+  if (!open[0]) {
+    throw new Unknown({
+      what: `It is not known which tunnel carries the pod network, and none of ${services(closed)} is shown to be open between the nodes.`,
+      settle: `Find the network plugin's encapsulation: ${shell('kubectl', 'get', 'daemonsets', '-A')}`,
+    });
+  }
+  const doubt =
+    closed.length > 0
+      ? [`Which tunnel the pod network uses: ${services(closed)} would not get between all nodes.`]
+      : [];
+  return [
+    allowed(POD_NETWORK, `in a tunnel between nodes, which is open on ${services(open)}`, ...doubt),
+    ...open[0].hops,
+  ];
+}
+
+function throughTunnel(view: View, { from, to }: Pair, { protocol, port }: Tunnel): Hop[] {
   const trip = { from, to, protocol, port, oneWay: protocol !== 'tcp' };
   const back = trip.oneWay ? legOf(view, { ...trip, from: to, to: from }).hops : [];
-  const hops = [...legOf(view, trip).hops, ...back.filter(({ status }) => status !== 'allowed')];
-  if (protocol !== 'any')
-    return [allowed(POD_NETWORK, `${plugin} carries it between nodes on ${showService(trip)}`), ...hops];
-  return unlessDoubted(
-    [allowed(POD_NETWORK, 'carried between nodes, which allow each other everything'), ...hops],
-    POD_NETWORK,
-    {
-      what: 'The nodes do not allow each other every protocol, and it is not known which one carries the pod network.',
-      settle: `Find its encapsulation, and check that the nodes admit it from each other: ${shell('kubectl', 'get', 'daemonsets', '-A')}`,
-    },
-  );
+  return [...legOf(view, trip).hops, ...back.filter(({ status }) => status !== 'allowed')];
 }
 
 // The packets keep the pods' addresses, and pass the nodes' interfaces.

@@ -18,6 +18,8 @@ export interface Place {
   subnet?: Subnet;
   /** The groups that filter its traffic. With none, nothing does. */
   groups: string[];
+  /** Set where its interface was not found, so that its groups are not known. */
+  unheld?: Gap;
   /** The groups by which a reference in a rule matches it. */
   carries: string[];
   /** Those of them that a fix may name. */
@@ -40,8 +42,7 @@ export interface Place {
 export interface Trip {
   from: Place;
   to: Place;
-  /** `any` is a tunnel whose protocol is not known. */
-  protocol: Protocol | 'ipip' | 'any';
+  protocol: Protocol | 'ipip';
   port: number;
   /** A tunnel's replies are packets of their own to the same port, not to an ephemeral one. */
   oneWay?: boolean;
@@ -101,14 +102,12 @@ export function showPart(place: Place, part: Addresses): string {
 }
 
 export function showService({ protocol, port }: Trip): string {
-  if (protocol === 'any') return 'every protocol';
   return protocol === 'ipip' ? 'IP-in-IP (protocol 4)' : `${protocol}/${port}`;
 }
 
 /** Whether a rule's protocol takes in the trip's. */
 export function isFor({ protocol }: Pick<Trip, 'protocol'>, written: string | undefined): boolean {
-  if (protocol === 'any' || protocol === 'ipip') return written === '-1' || (protocol === 'ipip' && written === '4');
-  return coversProtocol(written, protocol);
+  return protocol === 'ipip' ? written === '-1' || written === '4' : coversProtocol(written, protocol);
 }
 
 /** Only rules for TCP and UDP have ports. */

@@ -1,6 +1,6 @@
 import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import { indexBy } from '../../inventory/index-by.js';
-import { ifKnown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Packets, touches } from '../../net/packets.js';
 import { listOf } from '../../text/words.js';
@@ -22,6 +22,7 @@ const MOST_IDLE_GROUPS = 3;
 /** The pooled groups of one end. They are stateful, so replies need no rule. */
 export function groupHop(view: View, trip: Trip, direction: Direction): Hop | undefined {
   const own = direction === 'ingress' ? trip.to : trip.from;
+  if (own.unheld) throw new Unknown(own.unheld);
   if (own.groups.length === 0) return undefined;
   const groups = bestFirst(groupsNamed(view, own.subnet?.VpcId, own.groups));
   const rules = groups.flatMap((group) => rulesOf(view, group, direction, trip));
@@ -52,9 +53,9 @@ function findingOf(
     summary: `${subject} not let ${from} ${isInbound ? 'reach' : 'out to'} ${to} on ${showService(trip)}.`,
     evidence: [
       ...(isInbound && trip.from.relayed ? [KEPT_ADDRESS] : []),
+      ...((isInbound && ifKnown(() => idleGroups(view, trip, blocked))) || []),
       ...nearMisses(blocked, rules, isInbound ? 'sources' : 'destinations'),
       ...otherProtocol(view, trip, direction, groups, blocked),
-      ...((isInbound && ifKnown(() => idleGroups(view, trip, blocked))) || []),
     ],
     propose: () => proposeGroupRule(view, trip, direction, groups, blocked),
   };

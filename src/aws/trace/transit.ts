@@ -5,12 +5,13 @@ import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, addresses, PUBLIC, prefixLength } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { allowed, denied, type Hop, unknown } from '../../trace/path.js';
+import { awsCommand } from '../kinds/define.js';
 import { transitAttachments, transitGateways, transitRoutes, transitVpcAttachments } from '../kinds/links.js';
 import { prefixListEntries } from '../kinds/network.js';
 import type { Link } from './links.js';
 import { sideBySide } from './merge.js';
 import { narrowed, type Place, showPart } from './place.js';
-import { type Departure, deadEnd, routeHopName } from './route-fix.js';
+import { type Departure, routeHopName } from './route-fix.js';
 import { longestMatches, showExit } from './routes.js';
 import { rangeOfVpc, subnetOf } from './vpc.js';
 
@@ -22,24 +23,25 @@ type Attached = NonNullable<TransitGatewayRoute['TransitGatewayAttachments']>[nu
 
 /** Follows the gateway's route tables where they can be read. They often belong to another account. */
 export function throughTransit(view: View, departure: Departure): Link {
-  const { exit } = departure;
+  const { near, exit } = departure;
   view.inventory.prefetch(transitAttachments);
-  const link = attempt(() => follow(view, departure));
-  if (!(link instanceof Unknown)) return link;
+  const hops = [allowed(routeHopName(departure), showExit(exit))];
+  const link = attempt(() => {
+    const own = attachmentOf(view, `${exit.table.VpcId}`, exit.target);
+    const zones = (own.SubnetIds ?? []).map((id) => subnetOf(view, `${own.VpcId}`, id).AvailabilityZone);
+    if (!zones.includes(near.subnet?.AvailabilityZone)) hops.push(zoneHop(transitVpcAttachments.id(own), near));
+    return follow(view, departure, own);
+  });
+  if (!(link instanceof Unknown)) return { ...link, hops: [...hops, ...link.hops] };
   const gap = { ...link.gap, what: `The path leaves by ${exit.target}, and is not traced further. ${link.gap.what}` };
-  return { hops: [allowed(routeHopName(departure), showExit(exit)), unknown(HOP, gap)], honours: () => gap };
+  return { hops: [...hops, unknown(HOP, gap)], honours: () => gap };
 }
 
-function follow(view: View, departure: Departure): Link {
+function follow(view: View, departure: Departure, own: TransitGatewayVpcAttachment): Link {
   const { near, exit } = departure;
-  const own = attachmentOf(view, `${exit.table.VpcId}`, exit.target);
-  if (!own) return { hops: [deadEnd(view, departure, 'to which this VPC has no available attachment')] };
-  const zones = (own.SubnetIds ?? []).map((id) => subnetOf(view, `${own.VpcId}`, id).AvailabilityZone);
-  const attachmentId = transitVpcAttachments.id(own);
   const far = narrowed(departure.far, exit.addresses);
-  const { hop, next } = lookUp(view, attachmentId, far);
-  const hops = [allowed(routeHopName(departure), showExit(exit)), hop];
-  if (!zones.includes(near.subnet?.AvailabilityZone)) hops.push(zoneHop(attachmentId, near));
+  const { hop, next } = lookUp(view, transitVpcAttachments.id(own), far);
+  const hops = [{ ...hop, notCovered: [`The network ACLs of the subnets in which ${exit.target} is attached.`] }];
   if (!next) return { hops };
 
   const { ResourceType: type, ResourceId: id = '', TransitGatewayAttachmentId: nextId = '' } = next;
@@ -60,12 +62,17 @@ function follow(view: View, departure: Departure): Link {
   return { hops: [...hops, opposite] };
 }
 
-function attachmentOf(view: View, vpcId: string, gatewayId: string): TransitGatewayVpcAttachment | undefined {
-  return view.inventory
+function attachmentOf({ inventory }: View, vpcId: string, gatewayId: string): TransitGatewayVpcAttachment {
+  const attachment = inventory
     .list(transitVpcAttachments, vpcId)
     .find(
       ({ TransitGatewayId, State = '' }) => TransitGatewayId === gatewayId && /^(available|modifying)$/.test(State),
     );
+  if (attachment) return attachment;
+  throw new Unknown({
+    what: `No available attachment of ${vpcId} to it is listed.`,
+    settle: `As the VPC's owner, run: ${shell(transitVpcAttachments.command(vpcId))}`,
+  });
 }
 
 // What the table of the attachment through which packets enter does with them.
@@ -125,6 +132,7 @@ const entriesOf = derived(
 
 function zoneHop(attachmentId: string, near: Place): Hop {
   const zone = near.subnet?.AvailabilityZone;
+  const input = { TransitGatewayAttachmentId: attachmentId, AddSubnetIds: [near.subnet?.SubnetId] };
   return denied(HOP, `${attachmentId} has no subnet in ${zone}`, {
     code: 'zone-not-enabled',
     resource: attachmentId,
@@ -133,15 +141,7 @@ function zoneHop(attachmentId: string, near: Place): Hop {
     propose: () => ({
       advice: `Add a subnet in ${zone} to the attachment.`,
       formats: {
-        cli: shell(
-          'aws',
-          'ec2',
-          'modify-transit-gateway-vpc-attachment',
-          '--transit-gateway-attachment-id',
-          attachmentId,
-          '--add-subnet-ids',
-          near.subnet?.SubnetId,
-        ),
+        cli: shell(awsCommand('ec2', 'ModifyTransitGatewayVpcAttachment', input)),
       },
     }),
   });
@@ -152,7 +152,7 @@ function honoursReferences(view: View, gatewayId: string, vpcIds: string[]): boo
   const honours = attempt(
     () =>
       view.inventory.get(transitGateways, undefined, gatewayId).Options?.SecurityGroupReferencingSupport === 'enable' &&
-      vpcIds.every((id) => attachmentOf(view, id, gatewayId)?.Options?.SecurityGroupReferencingSupport !== 'disable'),
+      vpcIds.every((id) => attachmentOf(view, id, gatewayId).Options?.SecurityGroupReferencingSupport !== 'disable'),
   );
   return honours instanceof Unknown ? honours.gap : honours;
 }

@@ -1,0 +1,254 @@
+import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../src/index.js';
+import { eksSample } from '../../src/sample/aws-eks.js';
+import { kopsSample } from '../../src/sample/aws-kops.js';
+import { apiClient, CLEAR, dropRoute, entry, outcome, without } from '../aws/trace/support.js';
+
+const LAPTOP = { client: '192.168.64.20' };
+const HOME = { client: '198.51.100.7' };
+const FRONTS = ['classic', 'nlb', 'nlb-with-group', 'none'];
+
+const poolOf = (sample) => sample.apiBalancer.targetGroups[0];
+
+function failChecks(sample, Reason, count = 3) {
+  for (const target of poolOf(sample).health.slice(0, count)) target.TargetHealth = { State: 'unhealthy', Reason };
+}
+
+describe.each(FRONTS)('kops behind %s', (front) => {
+  test.each([
+    [false, LAPTOP, '192.168.64.0/20'],
+    [true, HOME, '198.51.100.0/24'],
+  ])('internet-facing %s: only a listed client gets in', async (internetFacing, inputs, range) => {
+    expect(outcome(await apiClient(kopsSample({ front, internetFacing, apiAccess: [range] }), inputs))).toBe(CLEAR);
+    const sample = kopsSample({ front, internetFacing, apiAccess: ['203.0.113.0/28'] });
+    const { GroupId } = sample.apiGroup ?? sample.mastersGroup;
+    const report = await apiClient(sample, inputs);
+    expect(outcome(report)).toEqual([`security-group-ingress:${GroupId}`]);
+    expect(report.causes[0].fix).toMatchObject({ proven: true, changes: [{ peer: { cidr: `${inputs.client}/32` } }] });
+  });
+
+  test('with no client, it says who is admitted', async () => {
+    const report = await apiClient(kopsSample({ front }));
+    expect(outcome(report)).toBe(CLEAR);
+    expect(report.answers.admitted).toEqual([expect.stringContaining('192.168.64.0/20')]);
+  });
+
+  test('a missing return route is copied from another table', async () => {
+    const sample = kopsSample({ front });
+    dropRoute(sample.privateTable, sample.office);
+    const change = { destination: sample.office, target: sample.vpn.VpnGatewayId };
+    expect((await apiClient(sample, LAPTOP)).causes).toMatchObject([
+      { code: 'route', fix: { proven: true, changes: [change] } },
+    ]);
+  });
+
+  test('an internal API has no public address, and no rule is offered', async () => {
+    const { causes } = await apiClient(kopsSample({ front }), HOME);
+    expect(causes).toMatchObject([{ code: 'no-public-address', fix: { changes: [] } }]);
+  });
+});
+
+describe('kops behind an NLB', () => {
+  test('the group that is attached to nothing is named, and preservation decides', async () => {
+    const sample = kopsSample({ front: 'nlb', apiAccess: [] });
+    const idle = sample.addGroup('vpn-access');
+    sample.addRule(idle, { ports: 443, peer: sample.office });
+    expect((await apiClient(sample, LAPTOP)).causes[0].evidence.join()).toContain(
+      `${idle.GroupId} (vpn-access) would admit`,
+    );
+    expect(outcome(await apiClient(sample, LAPTOP, without(sample.cloudReplies(), 'Attributes')))).toBe('inconclusive');
+    poolOf(sample).attributes = {};
+    expect((await apiClient(sample, LAPTOP)).verdict).toBe('cause-found');
+    poolOf(sample).attributes['preserve_client_ip.enabled'] = 'false';
+    expect(outcome(await apiClient(sample, LAPTOP))).toBe(CLEAR);
+  });
+
+  test("the targets' ACL sees the client's address", async () => {
+    const sample = kopsSample({ internetFacing: true, apiAccess: ['198.51.100.0/24'] });
+    const acl = sample.addAcl(
+      sample.privateSubnets,
+      [true, false].map((egress) => entry(100, 'allow', egress, sample.cidr)),
+    );
+    const report = await apiClient(sample, HOME);
+    expect(outcome(report)).toEqual([`network-acl:${acl.NetworkAclId}`]);
+    expect(report.causes[0].fix.proven).toBe(true);
+    poolOf(sample).attributes['preserve_client_ip.enabled'] = 'false';
+    expect(outcome(await apiClient(sample, HOME))).toBe(CLEAR);
+  });
+
+  test('a target that calls its own balancer meets itself', async () => {
+    const sample = kopsSample({ front: 'nlb' });
+    const { causes } = await apiClient(sample, { client: sample.masters[0].address });
+    expect(causes).toMatchObject([{ code: 'hairpin', fix: { proven: true, changes: [{ value: 'false' }] } }]);
+    expect(outcome(await apiClient(sample, { client: sample.workers[0].address }))).toBe(CLEAR);
+    expect(outcome(await apiClient(sample, { client: sample.cidr }))).toBe(CLEAR);
+  });
+
+  test.each([
+    ['Target.FailedHealthChecks', 1, CLEAR],
+    ['Target.FailedHealthChecks', 3, 'no-ready-endpoints'],
+    ['Target.ResponseCodeMismatch', 3, 'health-check-response'],
+  ])('%s on %i targets', async (reason, count, expected) => {
+    const sample = kopsSample();
+    failChecks(sample, reason, count);
+    for (const inputs of [LAPTOP, {}]) {
+      const { verdict, causes } = await apiClient(sample, inputs);
+      expect(causes.map(({ code }) => code).join() || verdict).toBe(expected);
+    }
+  });
+
+  test('blocked health checks are the one cause of unhealthy targets', async () => {
+    const sample = kopsSample();
+    sample.removeRules(sample.mastersGroup, 443);
+    failChecks(sample, 'Target.FailedHealthChecks');
+    const changes = [{ groupId: sample.mastersGroup.GroupId, peer: { groupId: sample.apiGroup.GroupId } }];
+    expect((await apiClient(sample, LAPTOP)).causes).toMatchObject([{ fix: { proven: true, changes } }]);
+  });
+
+  test('no target, and a target in a zone that is not enabled', async () => {
+    const sample = kopsSample();
+    sample.apiBalancer.balancer.AvailabilityZones.pop();
+    expect((await apiClient(sample)).causes).toMatchObject([{ code: 'zone-not-enabled' }]);
+    poolOf(sample).health = [];
+    expect((await apiClient(sample, LAPTOP)).causes).toMatchObject([{ code: 'no-ready-endpoints' }]);
+  });
+
+  test('with its interfaces not found, its subnets stand in', async () => {
+    const sample = kopsSample({ front: 'nlb' });
+    for (const eni of sample.networkInterfaces) eni.Description = '';
+    expect(outcome(await apiClient(sample, LAPTOP))).toBe(CLEAR);
+    sample.removeRules(sample.mastersGroup, 443);
+    const { fix } = (await apiClient(sample)).causes[0];
+    expect(fix.changes.map(({ peer }) => peer.cidr)).toEqual(sample.privateSubnets.map(({ CidrBlock }) => CidrBlock));
+  });
+
+  test('internet-facing in private subnets: no route is changed under the nodes', async () => {
+    const sample = kopsSample({ internetFacing: true, apiAccess: ['198.51.100.0/24'] });
+    sample.privateTable.Associations.push(...sample.publicTable.Associations.splice(0));
+    for (const inputs of [HOME, {}])
+      expect((await apiClient(sample, inputs)).causes).toMatchObject([{ code: 'route', fix: { changes: [] } }]);
+  });
+
+  test('a private client of an internet-facing balancer is asked for its public address', async () => {
+    const report = await apiClient(kopsSample({ internetFacing: true }), LAPTOP);
+    expect(outcome(report)).toBe('inconclusive');
+    expect(report.unknown[0].settle).toContain('checkip');
+  });
+
+  test('the dialled port picks the listener', async () => {
+    const sample = kopsSample();
+    sample.balancers.addListener(sample.apiBalancer, {
+      port: 8443,
+      targetPort: 443,
+      targets: sample.masters.map(({ id }) => id),
+    });
+    const at = (port) => apiClient(sample, { ...LAPTOP, endpoint: `api.${sample.name}:${port}` });
+    expect(outcome(await at(443))).toBe(CLEAR);
+    expect((await at(8443)).causes[0].fix.changes).toMatchObject([
+      { groupId: sample.apiGroup.GroupId, fromPort: 8443 },
+    ]);
+    expect((await at(6443)).causes).toMatchObject([{ code: 'service-port-mismatch' }]);
+  });
+
+  test('after an upgrade the newer of two is traced, unless the older is dialled', async () => {
+    const sample = kopsSample({ front: 'nlb' });
+    const group = sample.addGroup('api-elb');
+    const tags = { ...sample.apiBalancer.tags, 'kops.k8s.io/revision': '1712000000' };
+    sample.balancers.add(
+      { name: 'api-newer', groups: [group], tags },
+      { port: 443, targets: sample.masters.map(({ id }) => id) },
+    );
+    expect(outcome(await apiClient(sample, LAPTOP))).toEqual([`security-group-ingress:${group.GroupId}`]);
+    expect(outcome(await apiClient(sample, { ...LAPTOP, endpoint: sample.apiBalancer.balancer.DNSName }))).toBe(CLEAR);
+  });
+
+  test('the placeholder address is no firewall fault, and a strange one is no all-clear', async () => {
+    const sample = kopsSample();
+    const error = 'Unable to connect to the server: dial tcp 203.0.113.123:443: i/o timeout';
+    const { causes } = await diagnose({ error, replies: sample.cloudReplies() });
+    expect(causes).toMatchObject([{ code: 'no-ready-endpoints', summary: expect.stringContaining('placeholder') }]);
+    expect(outcome(await apiClient(sample, { ...LAPTOP, endpoint: '10.99.0.4:443' }))).toBe('inconclusive');
+  });
+
+  test('a worker reaches the control plane directly, on the bootstrap port too', async () => {
+    const sample = kopsSample();
+    const worker = { client: `instance/${sample.workers[0].id}` };
+    expect(outcome(await apiClient(sample, worker))).toBe(CLEAR);
+    sample.removeRules(sample.mastersGroup, 2382);
+    expect((await apiClient(sample, worker)).causes[0].fix.changes).toMatchObject([{ fromPort: 3988 }]);
+  });
+
+  test.each([
+    'SecurityGroups',
+    'NetworkAcls',
+    'RouteTables',
+    'LoadBalancers',
+    'TagDescriptions',
+    'Listeners',
+    'TargetHealthDescriptions',
+  ])('without %s there is no verdict', async (key) => {
+    const sample = kopsSample();
+    expect(outcome(await apiClient(sample, LAPTOP, without(sample.cloudReplies(), key)))).toBe('inconclusive');
+  });
+});
+
+describe('EKS', () => {
+  function eks(access) {
+    const sample = eksSample();
+    Object.assign(sample.access, { publicAccessCidrs: ['203.0.113.0/28'] }, access);
+    return sample;
+  }
+
+  test('the allow-list keeps its entries, and needs only the cluster to be read', async () => {
+    const sample = eks();
+    const change = { add: ['198.51.100.7/32'], keep: ['203.0.113.0/28'] };
+    const { causes } = await apiClient(sample, HOME, [{ cluster: sample.cluster }]);
+    expect(causes).toMatchObject([{ code: 'endpoint-allow-list', fix: { proven: true, changes: [change] } }]);
+    expect(outcome(await apiClient(sample, { client: '203.0.113.5' }))).toBe(CLEAR);
+    expect((await apiClient(sample)).answers.admitted.join()).toMatch(/203\.0\.113\.0\/28.*members of sg-/);
+  });
+
+  test('a private address is never offered for the list', async () => {
+    expect(outcome(await apiClient(eks({ endpointPrivateAccess: false }), LAPTOP))).toBe('inconclusive');
+  });
+
+  test("without private access a node arrives from the NAT gateway's address", async () => {
+    const sample = eks({ endpointPrivateAccess: false });
+    const node = { client: `instance/${sample.workers[0].id}` };
+    const add = [`${sample.natGateway.NatGatewayAddresses[0].PublicIp}/32`];
+    expect((await apiClient(sample, node)).causes).toMatchObject([{ fix: { proven: true, changes: [{ add }] } }]);
+    sample.access.endpointPrivateAccess = true;
+    expect(outcome(await apiClient(sample, node))).toBe(CLEAR);
+    sample.dns.hostnames = false;
+    expect(outcome(await apiClient(sample, node))).toEqual([`endpoint-allow-list:${sample.name}`]);
+  });
+
+  test('a node with a public address of its own gets private access instead', async () => {
+    const sample = eks({ endpointPrivateAccess: false });
+    const [{ id }] = sample.addNodegroup('edge', 1, [sample.nodesGroup], sample.publicSubnets);
+    const { fix } = (await apiClient(sample, { client: `instance/${id}` })).causes[0];
+    expect(fix).toMatchObject({ proven: true, changes: [{ add: [], enablePrivateAccess: true }] });
+  });
+
+  test('the private endpoint is guarded by groups, and closed to the internet', async () => {
+    const sample = eks({ endpointPublicAccess: false });
+    expect(outcome(await apiClient(sample, LAPTOP))).toEqual([
+      `security-group-ingress:${sample.controlPlaneGroup.GroupId}`,
+    ]);
+    sample.addRule(sample.controlPlaneGroup, { ports: 443, peer: sample.office });
+    expect(outcome(await apiClient(sample, LAPTOP))).toBe(CLEAR);
+    expect((await apiClient(sample, HOME)).causes).toMatchObject([{ code: 'no-public-address' }]);
+  });
+
+  test("egress that is open to some public addresses may be open to the endpoint's", async () => {
+    const sample = eks({ endpointPrivateAccess: false, publicAccessCidrs: ['0.0.0.0/0'] });
+    const node = { client: `instance/${sample.workers[0].id}` };
+    sample.nodesGroup.IpPermissionsEgress = [];
+    expect((await apiClient(sample, node)).causes).toMatchObject([
+      { code: 'security-group-egress', fix: { changes: [] } },
+    ]);
+    sample.addRule(sample.nodesGroup, { ports: 443, peer: '198.51.100.0/24', egress: true });
+    expect(outcome(await apiClient(sample, node))).toBe('inconclusive');
+    expect(outcome(await apiClient(sample, { ...node, endpoint: '198.51.100.4:443' }))).toBe(CLEAR);
+  });
+});
