@@ -1,6 +1,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { reach } from './reach.js';
+import { factsPage, keysReference } from './reference.js';
+import { schemaOfPlaybooks, schemaOfType } from './schemas.js';
 import { shapes } from './shapes.js';
+import { words } from './words.js';
+
+// Writes every file that is made from the code. With --check, it only names those that are out of date.
+
+const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 // One entry to a line, so that a change shows as a short diff.
 const table = (entries: object): string =>
@@ -8,8 +16,18 @@ const table = (entries: object): string =>
     .map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)}`)
     .join(',\n')}\n}\n`;
 
+const between = (file: string, content: string): string =>
+  readFileSync(file, 'utf8').replace(/(?<=<!-- generated -->\n).*(?=<!-- end -->)/s, () => `\n${content}\n\n`);
+
 const files: Record<string, string> = {
   'src/inventory/snapshot/shapes.generated.json': table(await shapes()),
+  'src/runbook/reach.generated.json': table(await reach()),
+  'src/collect/redact/words.generated.json': json(words()),
+  'schemas/report.schema.json': json(schemaOfType('Report')),
+  'schemas/snapshot.schema.json': json(schemaOfType('SnapshotFile')),
+  'schemas/playbook.schema.json': json(schemaOfPlaybooks),
+  'docs/facts.md': factsPage(),
+  'docs/playbooks.md': between('docs/playbooks.md', keysReference()),
 };
 
 for (const [file, content] of Object.entries(files)) {

@@ -1,9 +1,14 @@
+import { sortBy } from 'es-toolkit';
 import { ts } from 'ts-json-schema-generator';
 import { type Fields, Only } from '../../src/inventory/fields.js';
 import type { Shape } from '../../src/inventory/snapshot/conform.js';
-import { checker, declaredKinds } from './source.js';
+import { kinds } from '../../src/providers.js';
+import { checker, declarationsOf } from './source.js';
 
 const MOST_DEPTH = 10;
+
+/** Filled by `shapes`: the SDKs' field names and enumerated values. */
+export const vendorWords = new Set<string>();
 
 // The SDKs type these as any string.
 const ADDRESS =
@@ -11,10 +16,12 @@ const ADDRESS =
 
 /** The types of the kept fields of every kind, from the vendors' SDKs. */
 export async function shapes(): Promise<Record<string, Shape>> {
-  const entries = (await declaredKinds()).map(({ name, fields, declaration }) => {
-    const id = checker.getTypeAtLocation(declaration).getProperty('id') as ts.Symbol;
-    const item = checker.getTypeOfSymbol(id).getCallSignatures()[0]?.getTypeParameterAtPosition(0) as ts.Type;
-    return [name, shapeOf(item, fields as Fields, '', 0)];
+  const declarations = await declarationsOf(kinds, 'kinds');
+  const entries = sortBy(kinds, ['name']).flatMap((kind) => {
+    // A table of kinds has no one type of item.
+    const id = checker.getTypeAtLocation(declarations.get(kind) as ts.Node).getProperty('id');
+    const item = id && checker.getTypeOfSymbol(id).getCallSignatures()[0]?.getTypeParameterAtPosition(0);
+    return item ? [[kind.name, shapeOf(item, kind.fields, '', 0)]] : [];
   });
   return Object.fromEntries(entries);
 }
@@ -23,6 +30,9 @@ function shapeOf(nullable: ts.Type, fields: Fields, name: string, depth: number)
   const type = checker.getNonNullableType(nullable);
   const members = type.isUnion() ? type.types : [type];
   const allAre = (flags: ts.TypeFlags): boolean => members.every((member) => member.flags & flags);
+  vendorWords.add(name);
+  // The long enumerations are of machine types, which redaction knows by their form.
+  if (members.length < 100) for (const member of members) if (member.isStringLiteral()) vendorWords.add(member.value);
   if (allAre(ts.TypeFlags.StringLike)) return ADDRESS.test(name) ? 'address' : 'text';
   if (allAre(ts.TypeFlags.NumberLike)) return 'number';
   if (allAre(ts.TypeFlags.BooleanLike)) return 'flag';
@@ -36,7 +46,7 @@ function shapeOf(nullable: ts.Type, fields: Fields, name: string, depth: number)
   const properties = type.getProperties().flatMap((property) => {
     // The Kubernetes client writes reserved words with an underscore.
     const key = property.name.replace(/^_/, '');
-    const rule = inner === true || inner instanceof Only ? true : inner[key];
+    const rule = inner === true || inner instanceof Only ? true : (inner as Record<string, Fields>)[key];
     const shape = rule ? shapeOf(checker.getTypeOfSymbol(property), rule, key, depth + 1) : 'any';
     return shape === 'any' ? [] : [[key, shape]];
   });

@@ -17,16 +17,38 @@ export const ownFiles: ts.SourceFile[] = program
   .getSourceFiles()
   .filter(({ fileName }) => resolve(fileName).startsWith(resolve('src')) && fileName.endsWith('.ts'));
 
-/** Every export of the kinds' tables that is a kind, with its declaration. */
-export async function declaredKinds(): Promise<{ name: string; fields: unknown; declaration: ts.Declaration }[]> {
-  const found = [];
-  for (const file of ownFiles.filter(({ fileName }) => /\/kinds\/[^/]+$/.test(fileName))) {
-    const values = await import(resolve(file.fileName));
+/** Where each of these values is declared: as an export, or inside an exported table. It must be one or the other. */
+export async function declarationsOf<T>(values: readonly T[], folder: string): Promise<Map<T, ts.Declaration>> {
+  const found = new Map<T, ts.Declaration>();
+  const files = ownFiles.filter(({ fileName }) => fileName.includes(`/${folder}/`) && !fileName.endsWith('/index.ts'));
+  for (const file of files) {
+    const exported = await import(resolve(file.fileName));
     for (const { name, valueDeclaration } of checker.getExportsOfModule(
       checker.getSymbolAtLocation(file) as ts.Symbol,
     )) {
-      if (valueDeclaration && values[name]?.recognise) found.push({ ...values[name], declaration: valueDeclaration });
+      const own = (value: T): boolean =>
+        exported[name] === value || (!found.has(value) && holds(exported[name], value));
+      if (valueDeclaration) for (const value of values.filter(own)) found.set(value, valueDeclaration);
     }
   }
-  return found.sort((a, b) => (a.name < b.name ? -1 : 1));
+  if (found.size < values.length) throw new Error(`One of the ${folder} is not exported from a file in ${folder}/.`);
+  return found;
+}
+
+export function descendantsOf(node: ts.Node, enter: (node: ts.Node) => boolean): ts.Node[] {
+  const nodes: ts.Node[] = [];
+  const visit = (current: ts.Node): void => {
+    if (!enter(current)) return;
+    nodes.push(current);
+    current.forEachChild(visit);
+  };
+  visit(node);
+  return nodes;
+}
+
+function holds(table: unknown, value: unknown, depth = 2): boolean {
+  if (table === value) return true;
+  return (
+    depth > 0 && typeof table === 'object' && Object.values(table ?? {}).some((part) => holds(part, value, depth - 1))
+  );
 }

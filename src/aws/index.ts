@@ -6,15 +6,18 @@ import { findClusters } from './clusters.js';
 import { facts } from './facts/index.js';
 import { kinds } from './kinds/index.js';
 import { access } from './live/access.js';
+import { script } from './script.js';
 import { survey } from './survey.js';
 
 export const aws: CloudProvider<AwsApi> = {
   name: 'aws',
+  flavours: ['eks', 'kops'],
   kinds,
   changes,
   facts,
   cloud,
   clusters: findClusters,
   survey,
+  script,
   ...access,
 };

@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../text/words.js';
 import { start } from './commands/start.js';
@@ -98,6 +98,36 @@ program
   .description('print a playbook as Markdown to follow by hand')
   .argument('<id>', 'a playbook, by id or file')
   .action(async (id) => exitWith((await import('./commands/runbook.js')).printRunbook(id, flags())));
+
+program
+  .command('permissions')
+  .description('print the least IAM policy, Google role and ClusterRole')
+  .argument('[id]', 'for one playbook, by id or file')
+  .option('--only <name>', 'print one, bare: aws, gcp or kubernetes, or one of those with -apply')
+  .action(async (id, { only }) =>
+    exitWith((await import('./commands/permissions.js')).printPermissions(id, only, flags())),
+  );
+
+program
+  .command('collect')
+  .description('save all that any playbook reads, to diagnose elsewhere with --snapshot')
+  .argument('[file]', 'the snapshot to write')
+  .option('--redact', 'replace names, ids and addresses')
+  .addOption(new Option('--key <file>', 'where the key to them goes (default: FILE.key)').implies({ redact: true }))
+  .addOption(new Option('--script', 'print aws, gcloud and kubectl commands that do it').conflicts(['redact', 'key']))
+  .action(async (file, options) =>
+    exitWith((await import('./commands/collect.js')).runCollect(file, options, flags())),
+  );
+
+program
+  .command('translate')
+  .description('put the real names back into a report on a redacted snapshot')
+  .argument('<key>', 'the key that `collect --redact` wrote')
+  .argument('[text...]', 'the text (default: stdin)')
+  .option('--hide', 'the other way: redact an input or an error')
+  .action(async (key, text, options) =>
+    exitWith((await import('./commands/translate.js')).runTranslate(key, text, options)),
+  );
 
 // Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
 program.allowExcessArguments().action(() => {

@@ -5,7 +5,7 @@ import { Inventory } from '../inventory/inventory.js';
 import { type Connect, liveSource } from '../inventory/live-source.js';
 import { readSnapshots } from '../inventory/snapshot/read.js';
 import { recognise } from '../inventory/snapshot/recognise.js';
-import { snapshotSource } from '../inventory/snapshot/source.js';
+import { type StoredPage, snapshotSource } from '../inventory/snapshot/source.js';
 import { aimedAtSubject } from '../inventory/snapshot/subject.js';
 import { type Gap, Unknown } from '../inventory/unknown.js';
 import type { Cluster, Settings } from '../inventory/view.js';
@@ -37,6 +37,8 @@ export interface Session {
   emit: Listener;
   /** The APIs. A snapshot has none. */
   connect?: Connect;
+  /** A snapshot's replies. */
+  stored?: StoredPage[];
   /** The same target, to be read afresh. */
   refreshed(): Session;
   /** A copy in memory that holds the changes. */
@@ -63,6 +65,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     signal,
     emit,
     connect,
+    stored: opened.stored,
     refreshed: () => over(opened.reread?.() ?? inventory),
     holding: (changes) => over(edited(inventory, changes)),
   });
@@ -84,6 +87,7 @@ interface Opened {
   choice: Choice;
   target: ReportTarget;
   inventory: Inventory;
+  stored?: StoredPage[];
   reread?(): Inventory;
   connect?: Connect;
 }
@@ -101,7 +105,7 @@ async function openStored(given: Settings, paths: string[], replies: unknown[], 
   }
   const inventory = new Inventory(snapshotSource(pages));
   const target: ReportTarget = { source: 'snapshot', cloud: aim.clouds[0]?.name };
-  return { aim, choice: await chooseCluster(inventory, aim), target, inventory };
+  return { aim, choice: await chooseCluster(inventory, aim), target, inventory, stored: pages };
 }
 
 async function openLive(given: Settings, signal: AbortSignal | undefined, emit: Listener): Promise<Opened> {

@@ -1,6 +1,7 @@
 import type { ChangeKind } from '../fix/change.js';
 import type { Inventory } from '../inventory/inventory.js';
 import type { Kind, ProviderName } from '../inventory/kind.js';
+import type { Script } from '../inventory/script.js';
 import type { Gap } from '../inventory/unknown.js';
 import type { CloudName, Cluster, Settings } from '../inventory/view.js';
 import type { Cloud } from './cloud.js';
@@ -17,10 +18,13 @@ export interface Provider<Api = unknown> {
   connect(settings: Settings, signal?: AbortSignal): Promise<Api>;
   /** Reads all that any playbook could ask of this provider, for `collect`. Failed reads do not stop it. */
   survey(world: World): void;
+  /** The same reads for `collect --script`. */
+  script: Script;
 }
 
 export interface CloudProvider<Api = unknown> extends Provider<Api> {
   name: CloudName;
+  flavours: Cluster['flavour'][];
   cloud: Cloud;
   /** The settings that belong to this cloud alone. */
   ownSettings: (keyof Settings)[];

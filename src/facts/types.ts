@@ -3,6 +3,7 @@ export interface Type<T = unknown> {
   cel: string;
   /** The named shape in this type, if any. */
   shape?: Shape;
+  optional?: true;
   toCel(value: T): unknown;
   fromCel(value: unknown): T;
 }
@@ -34,7 +35,7 @@ export function list<T>(item: Type<T>): Type<T[]> {
 
 /** A field that a playbook tests with `has()`. */
 export function optional<T>(type: Type<T>): Type<T | undefined> {
-  return { ...type, toCel: (value) => (value === undefined ? undefined : type.toCel(value)) };
+  return { ...type, optional: true, toCel: (value) => (value === undefined ? undefined : type.toCel(value)) };
 }
 
 type Values<F> = { [K in keyof F]: F[K] extends Field<infer T> ? T : never };

@@ -6,15 +6,18 @@ import { findClusters } from './clusters.js';
 import { facts } from './facts/index.js';
 import { kinds } from './kinds/index.js';
 import { access } from './live/access.js';
+import { script } from './script.js';
 import { survey } from './survey.js';
 
 export const gcp: CloudProvider<GcpApi> = {
   name: 'gcp',
+  flavours: ['gke'],
   kinds,
   changes,
   facts,
   cloud,
   clusters: findClusters,
   survey,
+  script,
   ...access,
 };

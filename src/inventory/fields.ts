@@ -1,8 +1,9 @@
 /**
  * The parts of a resource that netdoctor keeps. It is a list of what to copy, never of what to delete, so a secret in a
- * field that nobody thought of stays out. A rule for an object applies to each item of a list too.
+ * field that nobody thought of stays out. A rule for an object applies to each item of a list too, and a pattern keeps the
+ * part of a text that it matches.
  */
-export type Fields = true | Only | { readonly [name: string]: Fields };
+export type Fields = true | Only | RegExp | { readonly [name: string]: Fields };
 
 /** Keeps the keys of a map that match, or the items of a list that do: by their text, or by their field `by`. */
 export class Only {
@@ -29,6 +30,7 @@ export function fields(whole: string, parts: Record<string, Fields> = {}): Recor
 
 export function keep(value: unknown, rule: Fields): unknown {
   if (value instanceof Date) return value.toISOString();
+  if (rule instanceof RegExp) return rule.exec(String(value))?.[0] ?? '';
   if (rule === true || typeof value !== 'object' || value === null) return value;
   if (rule instanceof Only) return keepOnly(value, rule);
   if (Array.isArray(value)) return value.map((item) => keep(item, rule));

@@ -29,6 +29,8 @@ export interface Kind<T = unknown, Api = never> {
   fetch(api: Api, scope: Scope): AsyncIterable<T[]>;
   /** The vendor's command for the same read, as words. */
   command(scope: Scope): string[];
+  /** Where that command's output has the resources, in jq. Default: `.` */
+  jq?: string;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: a reply is whatever a file holds

@@ -3,6 +3,7 @@ import type { KubernetesApi } from './api.js';
 import { changes } from './changes/index.js';
 import { facts } from './facts/index.js';
 import { kinds } from './kinds/index.js';
+import { script } from './script.js';
 import { survey } from './survey.js';
 
 export { policyHops } from './policy/hops.js';
@@ -13,5 +14,6 @@ export const kubernetes: Provider<KubernetesApi> = {
   changes,
   facts,
   survey,
+  script,
   connect: async (settings, signal) => (await import('./live/connect.js')).connect(settings, signal),
 };

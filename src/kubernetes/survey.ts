@@ -3,16 +3,19 @@ import type { Kind } from '../inventory/kind.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { ifKnown } from '../inventory/unknown.js';
 import { autoModeClassParams, ingressClassParams, targetGroupBindings } from './kinds/balancers.js';
+import { CONFIG_MAPS } from './kinds/config-maps.js';
 import { keyOf } from './kinds/define.js';
 import * as extensions from './kinds/extensions.js';
 import { networkPolicies } from './kinds/policies.js';
 import { endpointSlices, ingressClasses, ingresses, services } from './kinds/traffic.js';
 import { configMaps, daemonSets, deployments, events, namespaces, nodes, pods } from './kinds/workloads.js';
-import { CILIUM_CONFIG } from './policy/enforcement.js';
 import { installedPolicyKinds } from './policy/foreign.js';
 
-const CONFIG_MAPS = [CILIUM_CONFIG, 'kube-system/amazon-vpc-cni', 'kube-system/ip-masq-agent'];
-const EVENTS = ['involvedObject.kind=Service', 'involvedObject.kind=Ingress', 'involvedObject.kind=TargetGroupBinding'];
+export const EVENTS = [
+  'involvedObject.kind=Service',
+  'involvedObject.kind=Ingress',
+  'involvedObject.kind=TargetGroupBinding',
+];
 
 export function survey(world: World): void {
   const { inventory } = world;

@@ -61,37 +61,49 @@ const conditionCheck = z.strictObject({
   resource: maybe(template, 'What decides it. Findings with one code and resource are one cause. Default: the title.'),
   explain: about(template, 'One or two sentences that name the resource.'),
   evidence: maybe(expression, 'A list of further lines.'),
-  fix: z.optional(fix),
+  fix: maybe(fix, 'What mends it.'),
 });
 
 const traceCheck = z.strictObject({
   ...common,
   when: maybe(expression, 'Trace only the rows for which this holds.'),
-  trace: z.strictObject({
-    from: about(expression, 'An endpoint or a list of them.'),
-    to: about(expression, 'A target or a list of them.'),
-  }),
+  trace: about(
+    z.strictObject({
+      from: about(expression, 'An endpoint or a list of them.'),
+      to: about(expression, 'A target or a list of them.'),
+    }),
+    'Holds `from` and `to`. Every hop that blocks the flow becomes a cause, with its fix.',
+  ),
 });
 
 const doubtCheck = z.strictObject({
   ...common,
   when: about(expression, 'True when the playbook cannot tell.'),
-  unknown: z.strictObject({ what: template, settle: about(template, 'What would settle it.') }),
+  unknown: about(
+    z.strictObject({ what: template, settle: template }),
+    '`what` cannot be told, and what would `settle` it. The verdict is then at best inconclusive.',
+  ),
 });
 
 export const playbookSchema = z.strictObject({
-  id,
+  id: about(id, 'Its name for `--playbook`. One of your own replaces a built-in one of the same id.'),
   title: about(z.string(), 'The symptom, as someone on call would say it.'),
   keywords: maybe(z.array(z.string()), 'More words by which the wizard finds it.'),
   errors: maybe(z.array(z.union([z.string(), errorPattern])), 'Error texts that select this playbook.'),
   if: maybe(expression, 'The clusters that it applies to.'),
   clusterOptional: maybe(z.boolean(), 'It runs even when no cluster is found.'),
-  inputs: z.optional(z.record(name, input)),
+  inputs: maybe(z.record(name, input), 'What the person is asked, by name. Expressions read them as `input.NAME`.'),
   let: maybe(z.record(name, expression), 'Named expressions, each of which may use those before it.'),
   observed: maybe(expression, 'A list of failures that the APIs show. With any, finding no cause is inconclusive.'),
-  hypotheses: z.array(z.union([conditionCheck, traceCheck, doubtCheck])).check(z.minLength(1)),
+  hypotheses: about(
+    z.array(z.union([conditionCheck, traceCheck, doubtCheck])).check(z.minLength(1)),
+    'What to suspect. Each has a condition, a trace or a doubt.',
+  ),
   answers: maybe(z.record(name, expression), 'Values to report. `optional.none()` leaves one out.'),
-  notes: maybe(z.array(z.strictObject({ if: z.optional(expression), text: template })), 'Explanations to show.'),
+  notes: maybe(
+    z.array(z.strictObject({ if: z.optional(expression), text: template })),
+    'Explanations to show: each a `text`, and perhaps an `if`.',
+  ),
   notCovered: maybe(z.array(z.string()), 'What no API shows.'),
   otherwise: maybe(
     z.array(
@@ -101,7 +113,7 @@ export const playbookSchema = z.strictObject({
         check: about(template, 'One command that tests it.'),
       }),
     ),
-    'Where to look when nothing explains the symptom.',
+    'Where to look when nothing explains the symptom: each a `suspect`, one command to `check` it, and perhaps an `if`.',
   ),
 });
 

@@ -25,7 +25,8 @@ export function renderRunbook(given: Playbook): string {
       'Find out first',
       inputs.map(([name, input]) => {
         const what = input.about ?? input.ask;
-        return `${name}${isRequired(input) ? '' : ' (optional)'}: ${what ? `${what} ` : ''}Give ${ruleOf(input).expected}.`;
+        const form = (input.type || input.oneOf) && `Give ${ruleOf(input).expected}.`;
+        return [`${name}${isRequired(input) ? '' : ' (optional)'}:`, what, form].filter(Boolean).join(' ');
       }),
     ),
     ...playbook.hypotheses.flatMap((hypothesis, index) => stepOf(hypothesis, index, playbook.hypotheses)),

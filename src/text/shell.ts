@@ -16,3 +16,9 @@ function flatten(word: Word): string[] {
 export function comment(text: string): string {
   return text.replace(/^/gm, '# ').replace(/[\r\u0085\u2028\u2029]/g, ' ');
 }
+
+/** The line that exports those of these variables that have a value, if any has. */
+export function exported(variables: Record<string, string | undefined>): string | undefined {
+  const set = Object.entries(variables).filter(([, value]) => value !== undefined);
+  return set.length > 0 ? `export ${set.map(([name, value]) => `${name}=${shell(value)}`).join(' ')}` : undefined;
+}

@@ -31,6 +31,7 @@ export const instances: AwsKind<Instance & { OwnerId?: string }> = awsKind<Insta
   input: (scope) =>
     scope?.startsWith(tagged('')) ? { MaxResults: 1000, ...tagFilter(scope) } : filterBy('vpc-id')(scope),
   // The account is on the reservation only.
+  jq: '.Reservations[] | .Instances[] + {OwnerId}',
   items: (reply) =>
     (reply.Reservations ?? []).flatMap(({ Instances = [], OwnerId }: Reservation) =>
       Instances.map((instance) => ({ ...instance, OwnerId })),

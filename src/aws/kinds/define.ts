@@ -6,7 +6,7 @@ import { accountsFor } from './accounts.js';
 
 export type AwsKind<T> = Kind<T, AwsApi>;
 
-interface Row<T> extends Pick<Kind<T>, 'noun' | 'scopesOf' | 'subjects' | 'id'> {
+interface Row<T> extends Pick<Kind<T>, 'noun' | 'jq' | 'scopesOf' | 'subjects' | 'id'> {
   call: [Service, string];
   /** The reply's field that holds the resources, or the one resource. */
   key: string;
@@ -47,6 +47,7 @@ export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
     id,
     scopesOf,
     subjects,
+    jq: row.jq ?? `.${key}`,
     permissions: [iamAction(service, operation)],
     recognise(reply) {
       if (typeof reply[key] !== 'object' || reply[key] === null || accepts?.(reply) === false) return [];

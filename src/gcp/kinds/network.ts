@@ -130,6 +130,7 @@ export const routerStatus: GcpKind<RouterStatus> = {
     bestRoutes: fields('destRange priority nextHopIp nextHopVpnTunnel'),
     natStatus: fields('name autoAllocatedNatIps userAllocatedNatIps minExtraNatIpsNeeded'),
   },
+  jq: '.result // {}',
   id: () => 'status',
   subjects: (inventory) => inventory.listing(routers).items.map(routers.id),
   recognise: ({ kind, result = {}, router }) =>

@@ -27,6 +27,8 @@ interface Row<T> {
   noun: string;
   fields: Record<string, Fields>;
   scoping?: Scoping<T>;
+  /** The names of the only objects that are read, to which access can be limited. */
+  names?: string[];
   /** A custom resource: where it is not installed, there are none. */
   custom?: boolean;
   /** Another API group that serves the same objects. */
@@ -85,8 +87,9 @@ export function kubernetesKind<T extends KubernetesObject>(name: string, row: Ro
     noun,
     resource,
     path,
-    permissions: [`list ${resource}`],
+    permissions: [['list', resource, ...(row.names ?? [])].join(' ')],
     fields: { metadata: METADATA, ...row.fields },
+    jq: '.items',
     id: keyOf,
     scopesOf: scoping.scopesOf,
     recognise(reply) {

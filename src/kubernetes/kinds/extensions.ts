@@ -8,7 +8,8 @@ import { fields, Only } from '../../inventory/fields.js';
 import { type KubernetesKind, kubernetesKind } from './define.js';
 
 const SERVICE = fields('namespace name port');
-const CLIENT = fields('url caBundle', { service: SERVICE });
+// A URL's path may hold a token.
+const CLIENT = fields('caBundle', { url: /^[a-z]+:\/\/[^/?#]*/, service: SERVICE });
 const WEBHOOKS = { webhooks: fields('name failurePolicy timeoutSeconds', { clientConfig: CLIENT }) };
 
 export const validatingWebhooks: KubernetesKind<V1ValidatingWebhookConfiguration> = kubernetesKind(

@@ -8,6 +8,7 @@ import type {
   V1Pod,
 } from '@kubernetes/client-node';
 import { fields, Only } from '../../inventory/fields.js';
+import { CONFIG_MAPS } from './config-maps.js';
 import { type KubernetesKind, keyOf, kubernetesKind } from './define.js';
 
 // Arguments and variables hold secrets, so only those that are diagnosed are kept.
@@ -89,6 +90,7 @@ export const configMaps: KubernetesKind<V1ConfigMap> = kubernetesKind<V1ConfigMa
   kind: 'ConfigMap',
   plural: 'configmaps',
   noun: 'ConfigMaps',
+  names: CONFIG_MAPS.map((key) => key.replace(/.*\//, '')),
   fields: { data: fields('enable-network-policy-controller config policy-cidr-match-mode') },
   scoping: {
     scopesOf: (map) => [keyOf(map)],

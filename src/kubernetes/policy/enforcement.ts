@@ -3,9 +3,8 @@ import type { Enforcement } from '../../facts/cloud.js';
 import type { World } from '../../facts/world.js';
 import { Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
+import { CILIUM_CONFIG } from '../kinds/config-maps.js';
 import { configMaps, daemonSets } from '../kinds/workloads.js';
-
-export const CILIUM_CONFIG = 'kube-system/cilium-config';
 
 const ENGINES: { runsAs: RegExp; enforcement: Enforcement }[] = [
   { runsAs: /^(cilium|anetd)$/, enforcement: { engine: 'Cilium', ipBlockMatchesPods: false } },

@@ -1,0 +1,68 @@
+import { resolve } from 'node:path';
+import { collect } from '../../collect/collect.js';
+import { checkWritable, piecesOf, writePrivately } from '../../collect/write.js';
+import { loadCatalogue } from '../../diagnose/catalogue.js';
+import type { SnapshotFile } from '../../inventory/snapshot/format.js';
+import type { Playbook } from '../../playbook/schema.js';
+import { shell } from '../../text/shell.js';
+import { UsageError } from '../../text/usage-error.js';
+import { countOf } from '../../text/words.js';
+import { EXIT } from '../exit-codes.js';
+import { type Flags, playbookFolders } from '../flags.js';
+import { openTarget, say } from '../terminal.js';
+
+const MOST_FAILURES_SHOWN = 10;
+
+interface Options {
+  redact?: boolean;
+  key?: string;
+  script?: boolean;
+}
+
+export async function runCollect(file: string | undefined, options: Options, flags: Flags): Promise<number> {
+  if (options.script) {
+    const { collectScript } = await import('../../collect/script.js');
+    process.stdout.write(collectScript(flags, file));
+    return EXIT.clear;
+  }
+  if (!file) throw new UsageError('There is no file to write to.', 'Name one: netdoctor collect snapshot.json');
+  await checkWritable(file);
+  const catalogue = await loadCatalogue(playbookFolders(flags));
+  const hide = options.redact ? await redactor(file, options.key ?? `${file}.key`, catalogue) : undefined;
+  const collected = await collect(await openTarget(flags), catalogue);
+  await writePrivately(file, piecesOf(hide ? await hide(collected) : collected));
+
+  const failures = [...new Set(collected.replies.flatMap(({ error }) => error?.what ?? []))];
+  const count = collected.replies.reduce((sum, { items }) => sum + items.length, 0);
+  say(`Wrote ${countOf(count, 'resource')} to ${file}. Diagnose it with: ${shell('netdoctor', '--snapshot', file)}`);
+  if (failures.length > 0) {
+    say(`${countOf(failures.length, 'read')} failed, which the snapshot records as unknown:`);
+    say(...failures.slice(0, MOST_FAILURES_SHOWN).map((what) => `  ${what}`));
+  }
+  return EXIT.clear;
+}
+
+async function redactor(
+  file: string,
+  keyFile: string,
+  catalogue: Playbook[],
+): Promise<(snapshot: SnapshotFile) => Promise<SnapshotFile>> {
+  if (resolve(file) === resolve(keyFile))
+    throw new UsageError('The key needs a file of its own.', 'Give another --key.');
+  const [{ keyAt, writeKey }, { redact }, { scanResult }] = await Promise.all([
+    import('../../collect/redact/key.js'),
+    import('../../collect/redact/redact.js'),
+    import('../../collect/redact/compare.js'),
+  ]);
+  const key = keyAt(keyFile);
+  return async (snapshot) => {
+    const redacted = redact(snapshot, key);
+    const [before, after] = [await scanResult(snapshot, catalogue), await scanResult(redacted, catalogue)];
+    if (before !== after) {
+      say(`Warning: redaction changes what a scan finds, from "${before}" to "${after}". Pass this on with the file.`);
+    }
+    await writeKey(keyFile, key);
+    say(`The key is in ${keyFile}. Keep it, and do not send it. See: netdoctor translate --help`);
+    return redacted;
+  };
+}

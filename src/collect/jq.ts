@@ -1,0 +1,38 @@
+import { type Fields, Only } from '../inventory/fields.js';
+
+/** What the filters call. */
+export const JQ_FUNCTIONS = `
+def items(f): {items: ([f | values] | flatten(1))};
+def keep(f): if type == "array" then map(keep(f)) elif type == "object" then f | with_entries(select(.value != null)) else . end;
+def only(by; $re): if type == "array" then map(select(by // "" | test($re)))
+  elif type == "object" then with_entries(select(.key | test($re))) else . end;`;
+
+/** The jq that keeps the same fields as the inventory's `keep`. A rule in `named` is called by that name. */
+export function jqOf(rule: Fields, named: Map<Fields, string>): string {
+  if (rule === true) return '.';
+  if (rule instanceof RegExp) return `[strings | match(${JSON.stringify(rule.source)}).string][0]`;
+  if (rule instanceof Only) {
+    const only = `only(.${rule.by ?? ''}; ${JSON.stringify(rule.pattern.source)})`;
+    return rule.each === true ? only : `${only} | ${jqOf(rule.each, named)}`;
+  }
+  const parts = Object.entries(rule).map(([name, part]) => {
+    const key = /^[a-z]\w*$/i.test(name) ? name : JSON.stringify(name);
+    return part === true ? key : `${key}: (.${key} | ${named.get(part) ?? jqOf(part, named)})`;
+  });
+  return `keep({${parts.join(', ')}})`;
+}
+
+/** Names for the long rules that several fields share, the inner ones first, so that a script spells each out once. */
+export function sharedRules(rules: Fields[]): Map<Fields, string> {
+  const seen = new Map<Fields, { field: string; uses: number }>();
+  const visit = (rule: Fields): void => {
+    if (rule === true || rule instanceof RegExp || rule instanceof Only) return;
+    for (const [field, part] of Object.entries(rule)) {
+      if (!seen.has(part)) visit(part);
+      seen.set(part, { field, uses: (seen.get(part)?.uses ?? 0) + 1 });
+    }
+  };
+  rules.forEach(visit);
+  const shared = [...seen].filter(([rule, { uses }]) => uses > 1 && jqOf(rule, new Map()).length > 80);
+  return new Map(shared.map(([rule, { field }], index) => [rule, `${field.replace(/\W/g, '_')}${index + 1}`]));
+}

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { builtinPlaybooks } from '../../src/diagnose/builtin-playbooks.js';
+import { examine } from '../../src/diagnose/examine.js';
+import { caseOf } from '../../src/diagnose/request.js';
+import { openSession } from '../../src/diagnose/session.js';
+import { changeKinds, kinds, vocabulary } from '../../src/providers.js';
+import { needsOf } from '../../src/runbook/needs.js';
+import reach from '../../src/runbook/reach.generated.json' with { type: 'json' };
+import { eksSample } from '../../src/sample/aws-eks.js';
+import { kopsSample } from '../../src/sample/aws-kops.js';
+import { gkeSample } from '../../src/sample/gke.js';
+import { incidents } from '../../src/sample/incidents/index.js';
+import { UsageError } from '../../src/text/usage-error.js';
+import { CHECK, playbookFile } from '../playbook/support.js';
+import { netdoctor } from '../support/run.js';
+
+const printed = async (...args) => JSON.parse((await netdoctor(['permissions', ...args, '--format', 'json'])).stdout);
+
+test.each(builtinPlaybooks)('$id reads and proposes nothing that its permissions leave out', async (playbook) => {
+  const { kinds: readable, changes } = needsOf(playbook);
+  const healthy = [eksSample(), kopsSample(), gkeSample()].map((sample) => ({ replies: () => sample.replies() }));
+  let runs = 0;
+  for (const incident of [...incidents, ...healthy]) {
+    const session = await openSession({ replies: incident.replies() });
+    const source = `instance/${session.stored.find(({ kind }) => /instances$/.test(kind.name)).items.map((vm) => vm.InstanceId ?? vm.name)[0]}`;
+    const given = playbook.id === 'trace' ? { from: source, to: 'service/kube-system/kube-dns', port: '53' } : {};
+    const request = incident.playbook === playbook.id ? { ...incident, inputs: incident.answers } : { inputs: given };
+    const current = await caseOf({ ...request, playbook: playbook.id }, builtinPlaybooks);
+    const report = await examine(session, current).catch((error) => void expect(error).toBeInstanceOf(UsageError));
+    if (!report) continue;
+    runs++;
+    const read = (await session.world.inventory.contents()).filter(({ kind }) => !readable.includes(kind));
+    expect(read.map(({ kind }) => kind.name)).toEqual([]);
+    const proposed = report.causes.flatMap(({ fix }) => fix.changes.map(({ type }) => type));
+    expect(changes.map(({ type }) => type)).toEqual(expect.arrayContaining(proposed));
+  }
+  expect(runs).toBeGreaterThan(0);
+});
+
+test('every fact is in the table of what it reaches', () => {
+  expect(vocabulary.facts.map(({ name }) => name).filter((name) => !(name in reach))).toEqual([]);
+});
+
+test('reading and applying are apart, and together hold every call', async () => {
+  const grants = await printed();
+  const of = (rows, provider) =>
+    new Set(rows.filter((row) => row.provider === provider).flatMap((row) => row.permissions));
+  expect(new Set(grants.aws.Statement[0].Action)).toEqual(of(kinds, 'aws'));
+  expect(new Set(grants['gcp-apply'].includedPermissions)).toEqual(of(changeKinds, 'gcp'));
+  expect(grants.aws.Statement[0].Action.filter((action) => !/:(Describe|List|Get|Search)/.test(action))).toEqual([]);
+  expect(new Set(grants.kubernetes.rules.flatMap(({ verbs }) => verbs))).toEqual(new Set(['list']));
+  expect(JSON.stringify(grants.kubernetes)).not.toMatch(/secrets|\*/);
+});
+
+test('one playbook needs less', async () => {
+  const grants = await printed('no-active-load-balancer');
+  expect(Object.keys(grants)).toEqual(['aws', 'aws-apply']);
+  expect(grants.aws.Statement[0].Action).not.toContain('ec2:DescribeNetworkAcls');
+  expect(grants['aws-apply'].Statement[0].Action.filter((action) => !action.startsWith('autoscaling:'))).toEqual([]);
+});
+
+test("so does a user's own", async () => {
+  const file = playbookFile({ hypotheses: [{ ...CHECK, when: 'size(serviceChoices) == 0' }] });
+  const { stdout } = await netdoctor(['permissions', file, '--only', 'kubernetes']);
+  expect(parse(stdout).rules).toEqual([{ apiGroups: [''], resources: ['services'], verbs: ['list'] }]);
+  expect((await netdoctor(['permissions', file, '--only', 'aws-apply'])).exitCode).toBe(2);
+});
