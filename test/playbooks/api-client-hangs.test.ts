@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { loadCatalogue } from '../../src/diagnose/catalogue.js';
 import { diagnose } from '../../src/index.js';
+import { matchError } from '../../src/playbook/match-error.js';
 import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import { apiClient, CLEAR, dropRoute, entry, outcome, without } from '../aws/trace/support.js';
@@ -251,4 +253,26 @@ describe('EKS', () => {
     expect(outcome(await apiClient(sample, node))).toBe('inconclusive');
     expect(outcome(await apiClient(sample, { ...node, endpoint: '198.51.100.4:443' }))).toBe(CLEAR);
   });
+});
+
+test.each([
+  ['Unable to connect to the server: dial tcp 10.40.64.7:443: i/o timeout', 'api-client-hangs', '10.40.64.7:443'],
+  [
+    `couldn't get current server API group list: Get "https://api.main.k8s.example:8443/api?timeout=32s": dial tcp 10.40.64.7:8443: i/o timeout`,
+    'api-client-hangs',
+    '10.40.64.7:8443',
+  ],
+  [
+    'failed calling webhook "a.example": Post "https://a.b.svc:443/apis": dial tcp 10.40.64.7:443: i/o timeout',
+    'webhook-timeout',
+    undefined,
+  ],
+  [
+    'Get "https://x.example/api": dial tcp: lookup x.example: read udp 10.1.1.1:4000->100.64.0.10:53: i/o timeout',
+    'dns-timeout',
+    undefined,
+  ],
+])('the error %s', async (error, id, endpoint) => {
+  const [{ playbook, inputs }] = matchError(error, await loadCatalogue());
+  expect([playbook.id, inputs.endpoint]).toEqual([id, endpoint]);
 });

@@ -16,7 +16,7 @@ import { checkPaths, readinessHops, zoneHops } from './health.js';
 import { PRESERVATION, prefetchBalancer } from './list.js';
 import type { Balancer, Pool } from './model.js';
 
-export interface FrontOptions {
+interface FrontOptions {
   protocol?: Protocol;
   /** Only these of the listener's pools. */
   only?(pool: Pool): boolean;

@@ -14,6 +14,7 @@ import { frontOf } from '../balancers/front.js';
 import { healthChecksOf } from '../balancers/health.js';
 import { balancersOf, prefetchBalancer } from '../balancers/list.js';
 import type { Balancer, Listener } from '../balancers/model.js';
+import { vpnConnections } from '../kinds/links.js';
 import { tagOf } from '../tags.js';
 import { placesOf } from '../trace/locate.js';
 import { SOMEWHERE_PUBLIC } from '../trace/place.js';
@@ -73,6 +74,8 @@ export function kopsApiServer(world: World, dialled: Dialled): ApiServer {
 
 /** The API's load balancers, the one that DNS names first: an upgrade leaves the old one until it is pruned. */
 const frontsOf = derived((world: World): Balancer[] => {
+  // Clients often come through a VPN, and its state would be the last read of a long chain.
+  world.inventory.prefetch(vpnConnections);
   const { items, gap } = balancersOf(world);
   const wanted = `api.${clusterOf(world).name}`;
   const likely = items.filter(({ name }) => name.startsWith('api-'));

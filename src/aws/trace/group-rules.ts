@@ -7,7 +7,7 @@ import { listOf } from '../../text/words.js';
 import type { Rule } from '../../trace/filter.js';
 import { securityGroups } from '../kinds/network.js';
 import { type Direction, isFor, isUnplaced, portsOfRule, type Trip } from './place.js';
-import { prefixList } from './vpc.js';
+import { prefetchPrefixLists, prefixList } from './vpc.js';
 
 export interface GroupRule extends Rule {
   /** The peers as written. */
@@ -18,36 +18,39 @@ export interface GroupRule extends Rule {
 export function rulesOf(view: View, group: SecurityGroup, direction: Direction, trip: Trip): GroupRule[] {
   const [peer, side] = direction === 'ingress' ? [trip.from, 'sources'] : [trip.to, 'destinations'];
   const name = showGroup(group);
-  return permissionsOf(group, direction)
-    .filter(({ IpProtocol }) => isFor(trip, IpProtocol))
-    .flatMap((permission) => {
-      const ports = portsOfRule(permission.IpProtocol, permission.FromPort, permission.ToPort);
-      const rule = (peers: string, at: Addresses, doubt?: Gap): GroupRule => ({
-        name,
-        action: 'allow',
-        match: { ports, [side]: doubt ? ANYWHERE : at },
-        peers,
-        doubt,
-      });
-      const ranged = (peers: string, at: Addresses): GroupRule =>
-        rule(peers, at, isUnplaced(peer) ? unplacedDoubt(name, peer.label, at) : undefined);
-      const blocks = (permission.IpRanges ?? []).map(({ CidrIp }) => `${CidrIp}`);
-      return [
-        ...(blocks.length > 0 ? [ranged(listOf(blocks), rangesOf(view, permission))] : []),
-        ...(permission.PrefixListIds ?? []).map(({ PrefixListId: id = '' }) => {
-          const entries = attempt(() => prefixList(view, id));
-          return entries instanceof Unknown ? rule(id, ANYWHERE, entries.gap) : ranged(id, entries);
-        }),
-        ...(permission.UserIdGroupPairs ?? []).map(({ GroupId: id = '' }) => {
-          const local = view.inventory.find(securityGroups, group.VpcId, id);
-          // Where the peer's interface could not be read, any group of another VPC may be its own.
-          const mayCarry = peer.carries.includes(id) || (!local && !peer.subnet && trip.honours !== undefined);
-          const counts = peer.unheld ?? (mayCarry && (trip.honours?.(direction) ?? true));
-          const peers = `members of ${local ? showGroup(local) : id}`;
-          return rule(peers, counts ? ANYWHERE : RangeSet.empty, typeof counts === 'object' ? counts : undefined);
-        }),
-      ];
+  const permissions = permissionsOf(group, direction).filter(({ IpProtocol }) => isFor(trip, IpProtocol));
+  prefetchPrefixLists(
+    view,
+    permissions.flatMap(({ PrefixListIds = [] }) => PrefixListIds.map((list) => list.PrefixListId)),
+  );
+  return permissions.flatMap((permission) => {
+    const ports = portsOfRule(permission.IpProtocol, permission.FromPort, permission.ToPort);
+    const rule = (peers: string, at: Addresses, doubt?: Gap): GroupRule => ({
+      name,
+      action: 'allow',
+      match: { ports, [side]: doubt ? ANYWHERE : at },
+      peers,
+      doubt,
     });
+    const ranged = (peers: string, at: Addresses): GroupRule =>
+      rule(peers, at, isUnplaced(peer) ? unplacedDoubt(name, peer.label, at) : undefined);
+    const blocks = (permission.IpRanges ?? []).map(({ CidrIp }) => `${CidrIp}`);
+    return [
+      ...(blocks.length > 0 ? [ranged(listOf(blocks), rangesOf(view, permission))] : []),
+      ...(permission.PrefixListIds ?? []).map(({ PrefixListId: id = '' }) => {
+        const entries = attempt(() => prefixList(view, id));
+        return entries instanceof Unknown ? rule(id, ANYWHERE, entries.gap) : ranged(id, entries);
+      }),
+      ...(permission.UserIdGroupPairs ?? []).map(({ GroupId: id = '' }) => {
+        const local = view.inventory.find(securityGroups, group.VpcId, id);
+        // Where the peer's interface could not be read, any group of another VPC may be its own.
+        const mayCarry = peer.carries.includes(id) || (!local && !peer.subnet && trip.honours !== undefined);
+        const counts = peer.unheld ?? (mayCarry && (trip.honours?.(direction) ?? true));
+        const peers = `members of ${local ? showGroup(local) : id}`;
+        return rule(peers, counts ? ANYWHERE : RangeSet.empty, typeof counts === 'object' ? counts : undefined);
+      }),
+    ];
+  });
 }
 
 export function permissionsOf(group: SecurityGroup, direction: Direction): IpPermission[] {

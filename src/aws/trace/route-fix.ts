@@ -28,9 +28,9 @@ export function routeHopName({ isReply }: Departure): string {
 /** A route that is missing or leads nowhere. `why` completes "it sends X to Y, ...". */
 export function deadEnd(view: View, departure: Departure, why?: string): Hop {
   const { near, far, exit, isReply } = departure;
-  const { table, route, via, target } = exit;
+  const { table, route, via } = exit;
   const peer = showPart(far, exit.addresses);
-  const reason = via === 'blackhole' ? `which is a blackhole, as ${target} is gone` : why;
+  const reason = via === 'blackhole' ? 'which is gone (a blackhole)' : why;
   const detail = route ? `${showExit(exit)}, ${reason}` : `${table.RouteTableId} has no route to ${peer}`;
   const effect = isReply
     ? `replies from ${near.label} cannot get back to ${peer}`
@@ -117,7 +117,7 @@ function leadsOut(view: View, { State, ConnectivityType, VpcId, SubnetId }: NatG
   return !SubnetId || isPublicTable(view, tableOf(view, subnetOf(view, `${VpcId}`, SubnetId)));
 }
 
-export function isPublicTable(view: View, table: RouteTable): boolean {
+function isPublicTable(view: View, table: RouteTable): boolean {
   return exitsOf(view, table, SOMEWHERE_PUBLIC)[0]?.via === 'igw';
 }
 

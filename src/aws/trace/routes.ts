@@ -8,6 +8,7 @@ import { RangeSet } from '../../net/range-set.js';
 import { shell } from '../../text/shell.js';
 import { prefixListEntries, routeTables } from '../kinds/network.js';
 import { SOMEWHERE_PUBLIC } from './place.js';
+import { prefetchPrefixLists } from './vpc.js';
 
 /** Where a route table sends some addresses. */
 export interface Exit {
@@ -106,6 +107,10 @@ interface Entries {
 const entriesOf = derived((view: View, { Routes = [] }: RouteTable): Entries => {
   const local = addresses(
     Routes.filter(({ GatewayId }) => GatewayId === 'local').map((own) => own.DestinationCidrBlock),
+  );
+  prefetchPrefixLists(
+    view,
+    Routes.map((route) => route.DestinationPrefixListId),
   );
   const unread: Entries['unread'] = [];
   const entries = Routes.filter(({ State }) => State !== 'filtered').flatMap((route) => {

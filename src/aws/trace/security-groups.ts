@@ -1,5 +1,6 @@
 import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import { indexBy } from '../../inventory/index-by.js';
+import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Packets, touches } from '../../net/packets.js';
@@ -25,7 +26,7 @@ export function groupHop(view: View, trip: Trip, direction: Direction): Hop | un
   if (own.unheld) throw new Unknown(own.unheld);
   if (own.groups.length === 0) return undefined;
   const groups = bestFirst(groupsNamed(view, own.subnet?.VpcId, own.groups));
-  const rules = groups.flatMap((group) => rulesOf(view, group, direction, trip));
+  const rules = mapTogether(groups, (group) => rulesOf(view, group, direction, trip)).flat();
   // A certain rule settles what a doubtful one would leave open.
   const ordered = [...rules.filter(({ doubt }) => !doubt), ...rules.filter(({ doubt }) => doubt), NOTHING];
   const verb = direction === 'ingress' ? 'admits' : 'lets out';

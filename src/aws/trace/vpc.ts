@@ -47,6 +47,10 @@ export const prefixList = derived(
     addresses(inventory.list(network.prefixListEntries, id).map(({ Cidr }) => Cidr)),
 );
 
+export function prefetchPrefixLists({ inventory }: View, ids: (string | undefined)[]): void {
+  for (const id of ids) if (id) inventory.prefetch(network.prefixListEntries, id);
+}
+
 export function subnetOf({ inventory }: View, vpcId: string, subnetId: string | undefined): Subnet {
   return inventory.get(network.subnets, vpcId, `${subnetId}`);
 }

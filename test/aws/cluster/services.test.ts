@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { openSession } from '../../../src/diagnose/session.js';
+import { eksSample } from '../../../src/sample/aws-eks.js';
+import { kopsSample } from '../../../src/sample/aws-kops.js';
+
+async function ask(sample, question, ...words) {
+  const { world } = await openSession({ replies: sample.replies() });
+  return world.cloud[question](world, ...words);
+}
+
+test("the VPC CNI enforces policies only with its agent's flag and its controller's switch", async () => {
+  const sample = eksSample();
+  const cni = sample.kubernetes.daemonSets.find(({ metadata }) => metadata.name === 'aws-node');
+  cni.spec.template.spec.containers[0].args = ['--enable-network-policy=true'];
+  expect(await ask(sample, 'enforcement')).toBeUndefined();
+  const data = { 'enable-network-policy-controller': 'true' };
+  sample.kubernetes.configMaps.push({ metadata: { namespace: 'kube-system', name: 'amazon-vpc-cni' }, data });
+  const { skips } = await ask(sample, 'enforcement');
+  const fargate = { labels: { 'eks.amazonaws.com/compute-type': 'fargate' } };
+  const owned = { ownerKind: 'ReplicaSet' };
+  expect([{ pod: owned }, { pod: {} }, { pod: owned, node: fargate }].map(skips)).toEqual([false, true, true]);
+  cni.spec.template.spec.containers[0].args = ['--enable-network-policy=false'];
+  expect(await ask(sample, 'enforcement')).toBeUndefined();
+});
+
+test('nodes use the resolver that DHCP names, and so do pods under Auto Mode', async () => {
+  const sample = eksSample();
+  expect({ ...(await ask(sample, 'nameservice')) }).toEqual({ nodeResolver: '10.40.0.2', podResolver: undefined });
+  sample.dns.servers = ['192.168.64.53'];
+  sample.cluster.computeConfig = { enabled: true };
+  expect((await ask(sample, 'nameservice')).podResolver).toBeUndefined();
+  for (const node of sample.kubernetes.nodes) node.metadata.labels['eks.amazonaws.com/compute-type'] = 'auto';
+  expect((await ask(sample, 'nameservice')).podResolver).toBe('192.168.64.53');
+});
+
+test('workers merge by subnet and groups, without the control plane or stopped machines', async () => {
+  const sample = kopsSample({ nodes: 300 });
+  sample.workers[0].instance.State = { Name: 'stopped' };
+  const workers = await ask(sample, 'workers');
+  expect(workers.map(({ addresses }) => addresses.size).sort()).toEqual([100, 100, 99]);
+  expect(await ask(sample, 'controlPlane')).toHaveLength(3);
+});
+
+test('an instance is found by its id, and a shared or unknown name is refused', async () => {
+  const sample = kopsSample();
+  const [{ id, address }] = sample.workers;
+  expect((await ask(sample, 'instance', id)).node.address).toBe(address);
+  await expect(ask(sample, 'instance', `nodes.${sample.name}`)).rejects.toThrow('Several instances');
+  await expect(ask(sample, 'instance', 'i-nothing')).rejects.toThrow('There is no instance');
+});
