@@ -62,7 +62,8 @@ export function renderApplied(applied: Applied, options: TextOptions = {}): stri
   const { sign, tone } = { verified: MARKS.allowed, unverified: MARKS.unknown, failed: MARKS.denied }[applied.state];
   const [message = '', ...lines] = appliedLines(applied);
   page.prose(page.paint('bold', message), `${page.paint(tone, sign)} `);
-  for (const line of lines) page.verbatim(`  ${line}`);
+  for (const line of lines.slice(0, applied.steps.length)) page.prose(line, '  ', '    ');
+  for (const line of lines.slice(applied.steps.length)) page.verbatim(`  ${line}`);
   return page.toString();
 }
 

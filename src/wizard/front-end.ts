@@ -34,6 +34,8 @@ export interface TargetStatus {
 /** A field, and the options that its text leads to. */
 export interface Menu<T> {
   title: string;
+  /** What the menu is a step of. */
+  heading?: string;
   intro?: string[];
   placeholder?: string;
   /** The first menu of the wizard, where going back is leaving. */

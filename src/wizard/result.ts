@@ -18,17 +18,25 @@ export function markOf({ state }: CheckEvent, paint: Paint): string {
   return paint(tone, sign);
 }
 
+export function stateOf({ state }: Pick<CheckEvent, 'state'>): string {
+  return state.replace('-', ' ');
+}
+
 /** A check's state in words, with its reason. */
 export function outcomeOf({ state, reason }: CheckEvent): string {
-  return [state.replace('-', ' '), reason?.replaceAll('\n', ' ')].filter(Boolean).join(': ');
+  return [stateOf({ state }), reason?.replaceAll('\n', ' ')].filter(Boolean).join(': ');
 }
 
 // The old error would make the verdict read as if the fix had explained nothing.
 function curedText(report: Report, withHeadline: boolean, options: TextOptions): string {
   const page = new Page(options);
   const { sign, tone } = MARKS.allowed;
-  if (withHeadline) page.prose(page.paint('bold', 'What was found before is gone.'), `${page.paint(tone, sign)} `);
-  page.prose('Only the configuration says so: try what failed once more.', '  ');
+  if (withHeadline)
+    page.prose(
+      page.paint('bold', 'What was found before is gone from the configuration.'),
+      `${page.paint(tone, sign)} `,
+    );
+  page.prose('Try what failed once more. If it still fails, read on.', '  ');
   writeRemarks(page, report);
   return page.toString();
 }

@@ -15,7 +15,6 @@ export const KEY = {
   down: '\u001B[B',
   right: '\u001B[C',
   left: '\u001B[D',
-  end: '\u001B[F',
   tab: '\t',
   backspace: '\u007F',
   ctrlC: '\u0003',

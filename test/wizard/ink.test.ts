@@ -52,7 +52,7 @@ describe('the start', () => {
   test('goes from a pasted error to a fix in three keypresses', async () => {
     const wizard = await opened();
     await wizard.press(marked(JAM_ERROR));
-    expect(await wizard.shows('queue = orders')).toMatch(/❯ A queue is jammed +matches the error/);
+    expect(await wizard.shows('queue = orders')).toMatch(/❯ A queue is jammed +match/);
     await wizard.press(KEY.enter);
     await wizard.shows('Which port?');
     await wizard.press(KEY.enter);
@@ -75,8 +75,9 @@ describe('the start', () => {
 
   test('"I don\'t know" runs the scan', async () => {
     const wizard = await opened();
-    await wizard.press(KEY.end, KEY.enter);
-    await wizard.shows('No cause found');
+    await wizard.press(KEY.enter);
+    await wizard.shows('check again');
+    expect(wizard.trail.report.playbook).toBe('scan');
     expect(wizard.trail.command).toMatch(/^netdoctor scan /);
   });
 

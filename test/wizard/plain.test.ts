@@ -23,10 +23,10 @@ test.each([
   const wizard = await opened();
   await wizard.press(paste);
   await wizard.shows('[paste 1: 3 lines]');
-  expect(await wizard.answer('', 'queue = orders')).toContain('1. A queue is jammed (matches the error)');
+  expect(await wizard.answer('', 'queue = orders')).toContain('1. A queue is jammed (match)');
   await wizard.answer('', 'Which port?');
   const result = await wizard.answer('', 'What next?');
-  expect(result).toContain('✔ It is flooded (ruled out: Every lane is dry.)');
+  expect(result).toContain('✔ Ruled out: It is flooded\n  Every lane is dry.');
   expect(result).toContain(`\n${LONG_COMMAND}\n`);
   await wizard.press(KEY.enter);
   await wizard.ended;

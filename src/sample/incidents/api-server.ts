@@ -17,3 +17,20 @@ export const hangingClient: Incident = {
     return sample.replies();
   },
 };
+
+export const deletedBalancer: Incident = {
+  playbook: 'no-active-load-balancer',
+  title: 'A control-plane node cannot be replaced',
+  story:
+    'The Auto Scaling group fails every launch, although an NLB of that very name is active and Terraform plans no change.',
+  error:
+    "There is no ACTIVE Load Balancer named 'api-main-k8s-example-k3v9q1'. Validating load balancer configuration failed.",
+  answers: {},
+  cause: 'stale-classic-attachment',
+  replies() {
+    const sample = kopsSample({ front: 'nlb' });
+    for (const group of sample.scalingGroups.slice(0, 1))
+      group.LoadBalancerNames = [`${sample.apiBalancer?.balancer.LoadBalancerName}`];
+    return sample.replies();
+  },
+};

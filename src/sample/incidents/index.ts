@@ -1,8 +1,22 @@
-import { hangingClient } from './api-server.js';
+import { deletedBalancer, hangingClient } from './api-server.js';
+import { privateUtilitySubnet, twoTaggedGroups, untaggedSubnets } from './balancers.js';
+import { blockedWebhook, wrongControlPlaneRange } from './gke.js';
 import type { Incident } from './incident.js';
+import { closedLowPort, closedNodePort, deniedDns } from './services.js';
 
 /** The demo's incidents in the order in which it offers them, one for each playbook. */
-export const incidents: [Incident, ...Incident[]] = [hangingClient];
+export const incidents: [Incident, ...Incident[]] = [
+  hangingClient,
+  deletedBalancer,
+  blockedWebhook,
+  deniedDns,
+  wrongControlPlaneRange,
+  twoTaggedGroups,
+  untaggedSubnets,
+  privateUtilitySubnet,
+  closedNodePort,
+  closedLowPort,
+];
 
 /** The playbook's own incident. Anything else, such as a scan or a playbook of the user's, runs on the first. */
 export function incidentOf(playbook?: string): Incident {

@@ -16,7 +16,10 @@ export function incidentMenu(catalogue: readonly Playbook[]): Menu<Complaint> {
     const detail = [story, ...(error ? ['', error] : [])];
     return [{ label: title, note: playbook.id, detail, value: { incident, current: { playbook, inputs, error } } }];
   });
-  const options = [...told, { ...SCAN, note: 'scan the first cluster', value: { incident: incidents[0] } }];
+  const options = [
+    ...told,
+    { ...SCAN, detail: ["Scans the first incident's cluster."], value: { incident: incidents[0] } },
+  ];
   return {
     title: 'Choose an incident',
     placeholder: 'Press Enter for the first, or type to filter',

@@ -39,12 +39,12 @@ async function attend(context: Context, { current, incident }: Complaint): Promi
   if (!current) return investigate(context, session);
 
   const interview = new Interview(context.ui, session, withFlags(context, current), { answers: incident?.answers });
-  do {
+  for (let fresh = session; ; fresh = session.refreshed()) {
     const answered = await interview.complete();
     if (answered === BACK) return BACK;
-    if ((await investigate(context, session, answered)) === QUIT) return QUIT;
-  } while (interview.retract());
-  return BACK;
+    if ((await investigate(context, fresh, answered)) === QUIT) return QUIT;
+    if (!interview.retract()) return BACK;
+  }
 }
 
 /** A session in which the case can run. Where there is no cluster, the person is asked for one. */

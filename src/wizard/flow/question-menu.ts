@@ -32,7 +32,8 @@ export function questionMenu(question: Question, current: Case, story?: Inputs):
   const given = Object.entries(current.inputs).map(([key, value]) => `${key} = ${value}`);
   return {
     title: message,
-    intro: [inert([current.playbook.title, ...given].join(' · ')), `${capitalise(expected)}.`],
+    heading: inert([current.playbook.title, ...given].join(' · ')),
+    intro: [`${capitalise(expected)}.`],
     placeholder: known.length > 0 ? 'Choose one, or type another' : 'Type it',
     offer(text) {
       if (text === '') return { options: optional ? known.toSpliced(lead.length, 0, SKIP) : known };

@@ -24,7 +24,7 @@ export async function switchTarget({ ui, target, options, trail }: Context): Pro
   const [session, contexts] = found;
   const choices = inertData([
     ...(session?.clusters ?? []).map((cluster) => clusterOption(cluster, session?.world.settings ?? {}, contexts)),
-    ...contexts.map((context) => contextOption(context, settings)),
+    ...contexts.map((context) => contextOption(context, settings, session?.target.context)),
     { label: 'Try again', note: 'after logging in, for example', value: settings },
   ]);
   const { problem } = trail;
@@ -53,13 +53,15 @@ function clusterOption(cluster: Cluster, settings: Settings, contexts: KubeConte
   };
 }
 
-function contextOption(context: KubeContext, { kubeconfig, profile, networkProfile }: Settings): Option<Settings> {
+function contextOption(context: KubeContext, settings: Settings, current?: string): Option<Settings> {
   const implied = clouds.map((cloud) => cloud.settingsFrom(context)).find(Boolean);
-  // The profile from the command line still holds, unless the context says where it belongs.
-  const login = implied?.profile || implied?.project ? {} : { profile, networkProfile };
+  const { kubeconfig, profile, networkProfile, region } = settings;
+  // The profile and region from the command line still hold, unless the context says where it belongs.
+  const login =
+    implied?.profile || implied?.project ? {} : { profile, networkProfile, region: implied?.region ?? region };
   return {
     label: context.name,
-    note: 'context',
+    note: context.name === current ? 'context, in use' : 'context',
     detail: [context.server],
     value: { ...login, kubeconfig, context: context.name },
   };

@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import { type ErrorMatch, MOST_ERROR_CHARACTERS, matchError } from '../../playbook/match-error.js';
 import type { Playbook } from '../../playbook/schema.js';
 import { inert } from '../../text/inert.js';
@@ -8,8 +9,7 @@ import type { Complaint, Context } from './context.js';
 export const SWITCH = Symbol('switch');
 
 export const SCAN: Option<Complaint> = {
-  label: "I don't know",
-  note: 'check everything',
+  label: "I don't know: check everything",
   detail: ['Runs every playbook that needs no input, and reports each root cause once.'],
   value: {},
 };
@@ -24,29 +24,26 @@ export function symptomMenu({ catalogue, target }: Context): Menu<Complaint | ty
     placeholder: 'Paste an error, or type a few words',
     isFirst: true,
     aside: { label: 'switch cluster', value: SWITCH },
-    offer: (text) =>
-      offerSymptoms(
-        text,
-        catalogue.filter(({ id }) => !target.unfit.has(id)),
-      ),
+    offer: (text) => offerSymptoms(text, catalogue, ({ id }) => !target.unfit.has(id)),
   };
 }
 
-function offerSymptoms(text: string, playbooks: Playbook[]): Offer<Complaint> {
+function offerSymptoms(text: string, catalogue: Playbook[], fits: (playbook: Playbook) => boolean): Offer<Complaint> {
   if (text.length > MOST_ERROR_CHARACTERS) {
     return { options: [], objection: 'That is too long. Paste only the lines around the failure.' };
   }
-  const matches = matchError(text, playbooks).map((match) => matchOption(match, text));
-  if (matches.length > 0) return { options: [...matches, SCAN] };
+  // An error from another kind of cluster still matches, so that the person learns that they are on the wrong one.
+  const matches = partition(matchError(text, catalogue), ({ playbook }) => fits(playbook)).flat();
+  if (matches.length > 0) return { options: [...matches.map((match) => matchOption(match, text)), SCAN] };
 
   const error = text.split(/\s+/).length > MOST_FILTER_WORDS ? text : undefined;
-  const all = playbooks.map((playbook) => symptomOption(playbook, error));
-  const found = search([...all, SCAN], text, wordsOf);
+  const all = catalogue.filter(fits).map((playbook) => symptomOption(playbook, error));
+  const found = search([SCAN, ...all], text, wordsOf);
   const rest = all.filter((option) => !found.includes(option));
   if (error) {
     return {
       options: [...new Set([SCAN, ...found, ...rest])],
-      objection: 'No playbook for this cluster knows this error. Check everything, or choose the symptom.',
+      objection: 'No playbook knows this error. Check everything, or choose the symptom.',
     };
   }
   return found.length > 0
@@ -58,8 +55,8 @@ function matchOption({ playbook, inputs }: ErrorMatch, error: string): Option<Co
   const taken = Object.entries(inputs).map(([name, value]) => inert(`${name} = ${value}`));
   return {
     label: inert(playbook.title),
-    note: 'matches the error',
-    detail: [...(taken.length > 0 ? ['Taken from the error:', ...taken, ''] : []), ...suspectsOf(playbook)],
+    note: 'match',
+    detail: [`The error matches playbook ${playbook.id}.`, ...taken, '', ...suspectsOf(playbook)],
     value: { current: { playbook, inputs, error } },
   };
 }

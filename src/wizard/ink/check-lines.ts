@@ -1,10 +1,10 @@
 import { sortBy } from 'es-toolkit';
-import type { CheckEvent } from '../../diagnose/events.js';
+import type { CheckEvent, CheckState } from '../../diagnose/events.js';
 import type { Paint } from '../../report/style.js';
-import { markOf, outcomeOf } from '../result.js';
+import { markOf, outcomeOf, stateOf } from '../result.js';
 import { cut, pad } from './lines.js';
 
-const URGENCY = ['found', 'unknown', 'pending', 'ruled-out'];
+const URGENCY: CheckState[] = ['found', 'unknown', 'pending', 'ruled-out'];
 
 /** A row for each check, or two where there is more height than width. If they do not fit, the open ones come first. */
 export function checkLines(all: CheckEvent[], columns: number, height: number, paint: Paint): string[] {
@@ -22,7 +22,7 @@ export function checkLines(all: CheckEvent[], columns: number, height: number, p
 
 /** "1 found, 7 ruled out". */
 export function tally(checks: CheckEvent[]): string {
-  return URGENCY.map((state) => [checks.filter((check) => check.state === state).length, state.replace('-', ' ')])
+  return URGENCY.map((state) => [checks.filter((check) => check.state === state).length, stateOf({ state })])
     .filter(([count]) => count)
     .map((words) => words.join(' '))
     .join(', ');

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { wrap } from '../wrap.js';
 import { useKeys, useView } from './app.js';
 import { Frame, type Hint, useFrame } from './frame.js';
-import { Lines, wrap } from './lines.js';
+import { Lines } from './lines.js';
 import { useScroll } from './scroll.js';
 
 interface ConfirmationProps {

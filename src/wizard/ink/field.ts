@@ -1,6 +1,7 @@
 import type { Paint } from '../../report/style.js';
 import type { Key } from '../keys.js';
-import { cut, wrap } from './lines.js';
+import { wrap } from '../wrap.js';
+import { cut } from './lines.js';
 
 /** The text before the caret and after it. */
 export interface Field {

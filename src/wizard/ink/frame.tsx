@@ -1,8 +1,9 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import stringWidth from 'string-width';
+import { wrap } from '../wrap.js';
 import { useView } from './app.js';
-import { cut, Lines, wrap } from './lines.js';
+import { cut, Lines } from './lines.js';
 
 /** A key and what it does. `false` stands for one that does nothing just now. */
 export type Hint = [key: string, action: string] | false;

@@ -126,7 +126,7 @@ export class InkFrontEnd implements FrontEnd {
   #pressNext(): void {
     const key = this.#isListening ? this.#keys.shift() : undefined;
     if (!key) return;
-    this.store.onKey?.(key);
+    this.store.press(key);
     setImmediate(() => this.#pressNext());
   }
 }

@@ -17,13 +17,6 @@ export function Lines({ lines, width }: { lines: string[]; width?: number }): Re
   );
 }
 
-/** Prose in rows. An item of a list hangs under its first word. */
-export function wrap(text: string, width: number): string[] {
-  const lead = /^\s*(?:[-!]|\d+\.)? +/.exec(text)?.[0] ?? '';
-  const rows = wrapAnsi(text.slice(lead.length), Math.max(1, width - lead.length), { hard: true }).split('\n');
-  return rows.map((row, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + row);
-}
-
 /** A line that must stay one line, such as a command, in the rows into which the terminal will fold it. */
 export function fold(line: string, width: number): string[] {
   if (stringWidth(line) <= width) return [line];

@@ -2,10 +2,11 @@ import { clamp } from 'es-toolkit';
 import { type ReactNode, useMemo, useState } from 'react';
 import { MARKS } from '../../report/style.js';
 import { BACK, type Back, type Menu } from '../front-end.js';
+import { wrap } from '../wrap.js';
 import { useKeys, useView } from './app.js';
 import { EMPTY_FIELD, edit, fieldLines, textOf } from './field.js';
 import { Frame, type Hint, useFrame } from './frame.js';
-import { cut, Lines, wrap } from './lines.js';
+import { cut, Lines } from './lines.js';
 import { OptionList } from './option-list.js';
 import { stepOf } from './scroll.js';
 
@@ -68,7 +69,11 @@ export function Picker<T>({ menu, onDone }: PickerProps<T>): ReactNode {
   });
 
   return (
-    <Frame hints={hints} status={options.length > 1 ? paint('dim', `${at + 1} of ${options.length}`) : undefined}>
+    <Frame
+      hints={hints}
+      heading={menu.heading && paint('dim', menu.heading)}
+      status={options.length > 1 ? paint('dim', `${at + 1} of ${options.length}`) : undefined}
+    >
       <Lines lines={top} width={columns} />
       <OptionList options={options} at={at} height={room} />
     </Frame>

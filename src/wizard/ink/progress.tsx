@@ -1,10 +1,11 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { ReadEvent } from '../../inventory/live-source.js';
 import { countOf, listOf } from '../../text/words.js';
+import { wrap } from '../wrap.js';
 import { useKeys, useView } from './app.js';
 import { checkLines, tally } from './check-lines.js';
 import { Frame, type Hint, useFrame } from './frame.js';
-import { cut, Lines, wrap } from './lines.js';
+import { cut, Lines } from './lines.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const TICKS_A_SECOND = 10;

@@ -18,7 +18,7 @@ export interface Folds {
 interface ResultPage {
   lines: string[];
   /** The rows at which each part starts and ends. */
-  parts: Record<'evidence' | 'fix' | 'checks', [number, number]>;
+  parts: Record<'evidence' | 'fix' | 'form' | 'checks', [number, number]>;
 }
 
 /** One cause from its sentence to its fix, or the whole of a report that has none, in rows of the screen. */
@@ -44,21 +44,39 @@ export function resultPage(review: Review, at: number, folds: Folds, width: numb
     add((page) => writeCause(page, cause, report));
   }
   const evidence = add((page) => folds.evidence && page.list('Evidence', cause?.evidence ?? []));
-  const fix = add((page) => cause && hasFix(cause.fix) && writeFix(page, cause.fix, folds.form));
+  const fix = cause && hasFix(cause.fix) ? cause.fix : undefined;
+  const advice = add((page) => fix && writeAdvice(page, fix));
+  const form = add((page) => fix && writeForm(page, fix, folds.form));
+  const owner = add((page) => fix && writeOwner(page, fix));
   if (cause) add((page) => writeRemarks(page, { ...report, ruledOut: folds.checks ? [] : report.ruledOut }));
-  return { lines, parts: { evidence, fix, checks: add((page) => folds.checks && writeChecks(page, checks)) } };
+  return {
+    lines,
+    parts: {
+      evidence,
+      form,
+      fix: [advice[0], Math.max(advice[1], form[1], owner[1])],
+      checks: add((page) => folds.checks && writeChecks(page, checks)),
+    },
+  };
 }
 
-function writeFix(page: Page, fix: Fix, front: number): void {
-  const forms = Object.entries(fix.formats);
+function writeAdvice(page: Page, fix: Fix): void {
   page.prose(page.paint('bold', fixHeading(fix)), '  ');
-  for (const line of [...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '  ');
-  if (forms.length === 0) return;
-  const tabs = forms.map(([name], index) =>
+  for (const line of [...fix.advice, ...fix.effects]) page.prose(line, '  - ');
+}
+
+/** The tabs, and the form in front from the first column, so that it copies cleanly. */
+function writeForm(page: Page, { formats }: Fix, front: number): void {
+  const tabs = Object.keys(formats).map((name, index) =>
     index === front ? page.paint('cyan', page.paint('bold', `[ ${name} ]`)) : `  ${name}  `,
   );
-  page.gap().verbatim(`  ${tabs.join(' ')}`);
-  page.verbatim(forms[front]?.[1] ?? '');
+  const text = Object.values(formats)[front] ?? '';
+  page.verbatim(`  ${tabs.join(' ')}`).verbatim(text.replace(/^#.*/gm, (remark) => page.paint('dim', remark)));
+}
+
+function writeOwner(page: Page, fix: Fix): void {
+  const owner = ownerLine(fix);
+  if (owner) page.prose(fix.owner.reverts ? owner : page.paint('dim', owner), '  ');
 }
 
 function writeChecks(page: Page, checks: CheckEvent[]): void {

@@ -30,27 +30,27 @@ export function ResultView({ review, at, notice, setAt, setList, setNotice, onDo
   const cause = causes[at];
   const forms = Object.values(cause?.fix.formats ?? {});
 
-  const show = (part: 'fix' | 'evidence' | 'checks', change: Partial<Folds> = {}): void => {
+  const show = (part: keyof typeof page.parts, change: Partial<Folds> = {}): void => {
     const next = { ...folds, ...change };
     setFolds(next);
     scroll.reveal(...resultPage(review, at, next, columns, colour).parts[part]);
   };
-  const turn = (step: number): void => show('fix', { form: (folds.form + step + forms.length) % forms.length });
+  const turn = (step: number): void => show('form', { form: (folds.form + step + forms.length) % forms.length });
   const step = (by: number): void => setAt((at + by + causes.length) % causes.length);
   const copyForm = (form: string): void => {
-    show('fix');
+    show('form');
     review.copy(form).then(setNotice);
   };
   const form = forms[folds.form];
   const bindings = [
-    page.parts.fix[1] > page.parts.fix[0] && bind(['return'], ['enter', 'fix'], () => show('fix')),
+    page.parts.fix[1] > page.parts.fix[0] && bind(['return'], ['enter', 'show fix'], () => show('fix')),
     forms.length > 1 && bind(['right', 'tab', 'l'], ['←→', 'form'], () => turn(1)),
     forms.length > 1 && bind(['left', 'shift+tab', 'h'], false, () => turn(-1)),
     form !== undefined && bind(['c'], ['c', 'copy'], () => copyForm(form)),
     !form && leadsOf(review.report).length > 0 && bind(['c'], ['c', 'copy a command'], () => setList('leads')),
     cause && review.canApply(cause) && bind(['a'], ['a', 'apply'], () => onDone({ type: 'apply', cause })),
     cause?.evidence[0] && bind(['e'], ['e', 'evidence'], () => show('evidence', { evidence: !folds.evidence })),
-    bind(['w'], ['w', 'what was checked'], () => show('checks', { checks: !folds.checks })),
+    bind(['w'], ['w', 'checks'], () => show('checks', { checks: !folds.checks })),
     causes.length > 1 && bind(['n'], ['n/p', 'next cause'], () => step(1)),
     causes.length > 1 && bind(['p'], false, () => step(-1)),
     causes.length > 1 && bind(['/'], ['/', 'all causes'], () => setList('causes')),

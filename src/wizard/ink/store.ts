@@ -39,6 +39,12 @@ export class Store {
     };
   };
 
+  press(key: Key): void {
+    this.onKey?.(key);
+    // React would draw the key's effect only in a while, and the next key would meet the old state.
+    this.set({});
+  }
+
   set(change: Partial<State>): void {
     this.#state = { ...this.#state, ...change };
     this.#listener?.();

@@ -1,3 +1,4 @@
+import { capitalise } from '../../text/words.js';
 import { BACK, type Back, type Menu, type Offer, type Option } from '../front-end.js';
 import type { Prompter } from './prompter.js';
 
@@ -10,7 +11,10 @@ export async function choose<T>(menu: Menu<T>, line: Prompter['line'], say: Say)
   say('', menu.title, ...(menu.intro ?? []));
   let offer = menu.offer('');
   for (let isNarrowed = false; ; isNarrowed = true) {
-    const listed = [...offer.options.slice(0, MOST_LISTED), ...(menu.aside ? [menu.aside] : [])];
+    const listed = [
+      ...offer.options.slice(0, MOST_LISTED),
+      ...(menu.aside ? [{ ...menu.aside, label: capitalise(menu.aside.label) }] : []),
+    ];
     say(...linesOf(offer, listed, isNarrowed), hintOf(menu, offer));
     const text = await line('Answer:');
     if (text === BACK) return isNarrowed ? choose(menu, line, say) : BACK;

@@ -1,7 +1,9 @@
 import type { RunEvent } from '../../diagnose/events.js';
 import { painter } from '../../report/style.js';
+import { capitalise } from '../../text/words.js';
 import { BACK, type FrontEnd } from '../front-end.js';
-import { markOf, outcomeOf, reviewText } from '../result.js';
+import { markOf, reviewText, stateOf } from '../result.js';
+import { wrap } from '../wrap.js';
 import { choose, type Say } from './choose.js';
 import { Prompter, type Streams } from './prompter.js';
 import { askWhatNext } from './review.js';
@@ -15,11 +17,12 @@ const TARGET_MILLISECONDS = 3000;
 export function openPlain(streams: Streams): FrontEnd {
   const prompter = new Prompter(streams);
   const colour = streams.stdout.hasColors();
+  const width = streams.stdout.columns || undefined;
   let isAsking = false;
   const held: string[] = [];
   // A line that came in the middle of a prompt would break it.
   const say: Say = (...lines) => {
-    held.push(...lines);
+    held.push(...lines.flatMap((line) => (width ? wrap(line, width) : line)));
     if (!isAsking) for (const line of held.splice(0)) streams.stdout.write(`${line}\n`);
   };
   const line: Prompter['line'] = async (...words) => {
@@ -49,7 +52,7 @@ export function openPlain(streams: Streams): FrontEnd {
     },
     tell: (event) => say(...linesOf(event, colour)),
     review(review) {
-      say('', reviewText(review, { colour, width: streams.stdout.columns || undefined }).trimEnd());
+      streams.stdout.write(`\n${reviewText(review, { colour, width })}`);
       return askWhatNext(review, ui, say);
     },
     async confirm(question, lines) {
@@ -67,7 +70,10 @@ function linesOf(event: RunEvent, colour: boolean): string[] {
   if (event.type === 'read' && event.state === 'reading' && event.milliseconds > 2 * QUIET_MILLISECONDS)
     return [`Reading ${event.noun}: ${event.items} so far`];
   if (event.type !== 'check' || event.state === 'pending' || event.state === 'skipped') return [];
-  return [`${markOf(event, painter(colour))} ${event.title} (${outcomeOf(event)})`];
+  return [
+    `${markOf(event, painter(colour))} ${capitalise(stateOf(event))}: ${event.title}`,
+    ...(event.reason ? [`  ${event.reason}`] : []),
+  ];
 }
 
 function patience(milliseconds: number): { done: Promise<void>; end(): void } {
