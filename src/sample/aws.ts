@@ -88,6 +88,7 @@ export class AwsSample extends VpcSample {
     if (!labels) return machine;
     const zoned = { 'topology.kubernetes.io/zone': zone, ...labels };
     machine.node = this.kubernetes.addNode({ name, address, labels: zoned, providerId: `aws:///${zone}/${id}` });
+    if (PublicIp) machine.node.status?.addresses?.push({ type: 'ExternalIP', address: PublicIp });
     this.#machines.set(machine.node, machine);
     return machine;
   }
