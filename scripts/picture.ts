@@ -4,7 +4,7 @@ import { terminalSvg } from './terminal-svg.js';
 
 // Makes the README's picture: the built program's demo in a real terminal, led to its fix by Enter alone.
 
-const [COLUMNS, ROWS] = [110, 34];
+const [COLUMNS, ROWS] = [116, 32];
 
 const terminal = await openTerminal(COLUMNS, ROWS);
 try {

@@ -32,6 +32,7 @@ export function terminalSvg(screen: string, columns: number): string {
     (size) => size + 2 * MARGIN,
   );
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
+<title>netdoctor in a terminal</title>
 <style>
 text { font: 14px 'DejaVu Sans Mono', Menlo, Consolas, monospace }
 .bold { font-weight: bold } .dim { opacity: 0.62 }

@@ -1,5 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { applyPlan } from '../../src/apply/apply.js';
+import { planFixes } from '../../src/apply/plan.js';
 import { builtinPlaybooks } from '../../src/diagnose/builtin-playbooks.js';
+import { examine } from '../../src/diagnose/examine.js';
+import { caseOf } from '../../src/diagnose/request.js';
+import { openSession } from '../../src/diagnose/session.js';
 import { diagnose } from '../../src/index.js';
 import { matchError } from '../../src/playbook/match-error.js';
 import { hasFix } from '../../src/report/phrases.js';
@@ -16,6 +21,15 @@ describe.each(incidents)('$playbook', ({ playbook, error, answers, cause, replie
     expect(hasFix(causes[0].fix)).toBe(true);
     expect(causes[0].fix.proven || causes[0].fix.changes.length === 0).toBe(true);
     expect(unknown).toEqual([]);
+  });
+
+  test('its fix is applied to the copy and verified', async () => {
+    const current = await caseOf({ playbook, error, inputs: answers }, builtinPlaybooks);
+    const session = await openSession({ replies: replies() });
+    const report = await examine(session, current);
+    const plan = planFixes(session, report, report.causes[0].id);
+    const { applied } = await applyPlan(session, plan, report, (copy) => examine(copy, current));
+    expect(applied.state).toBe('verified');
   });
 
   if (error)

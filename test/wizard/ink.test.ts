@@ -8,7 +8,7 @@ import { kopsSample } from '../../src/sample/aws-kops.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import { BACK } from '../../src/wizard/front-end.js';
 import { RUNS_ON } from '../../src/wizard/ink/screen.js';
-import { scratchFolder } from '../support/run.js';
+import { scratchFile, scratchFolder } from '../support/run.js';
 import { inkTerminal, KEY, marked, startWizard } from './drive.js';
 import { JAM_ERROR, LONG_COMMAND, ownPlaybooks } from './own-playbook.js';
 
@@ -99,6 +99,28 @@ describe('the start', () => {
     await wizard.press(KEY.escape, KEY.escape);
     await wizard.ended;
     expect(wizard.trail.problem.what).toContain('absent.json');
+  });
+
+  test('names the cluster from the kubeconfig before any API answers, and switches to another context', async () => {
+    const names = ['blue', 'green'].map((name) => `arn:aws:eks:eu-west-1:210987654321:cluster/${name}`);
+    const config = {
+      'current-context': names[0],
+      clusters: names.map((name) => ({ name, cluster: { server: 'https://127.0.0.1:9' } })),
+      contexts: names.map((name) => ({ name, context: { cluster: name, user: 'me' } })),
+      users: [{ name: 'me', user: { token: 'testing' } }],
+    };
+    const terminal = inkTerminal();
+    const showTarget = vi.spyOn(terminal.ui, 'showTarget');
+    const looksFor = (name) =>
+      expect
+        .poll(() => showTarget.mock.calls.map(([{ caption }]) => caption), { timeout: 10_000 })
+        .toContain(`Looking for cluster ${name}, eu-west-1…`);
+    const wizard = startWizard(terminal, { kubeconfig: scratchFile('config', JSON.stringify(config)) });
+    await looksFor('blue');
+    await wizard.press(KEY.tab);
+    await wizard.shows(/Which cluster\?[\s\S]*cluster\/blue/);
+    await wizard.press('green', KEY.enter);
+    await looksFor('green');
   });
 
   test("shows the cloud's text and a paste inert", async () => {
