@@ -60,6 +60,8 @@ notes:
 notCovered:
   - Firewalls and proxies on the client's own machine and network.
 
+probes: "probeApiServer(has(input.endpoint) ? input.endpoint : '')"
+
 otherwise:
   - suspect: The client arrives from another address than you think, through a VPN, a proxy or NAT
     check: curl -s https://checkip.amazonaws.com

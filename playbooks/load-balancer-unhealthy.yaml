@@ -315,6 +315,8 @@ notes:
 notCovered:
   - What the application answers, and firewalls inside the machines.
 
+probes: "has(input.service) ? probeService(input.service) : has(input.ingress) ? probeIngress(input.ingress) : []"
+
 otherwise:
   - if: "!has(input.client)"
     suspect: The load balancer is internal, or does not admit the client

@@ -84,6 +84,8 @@ notes:
 notCovered:
   - Firewalls inside the machines, the rules that kube-proxy has written, and a service mesh's policies.
 
+probes: probeService(input.service)
+
 otherwise:
   - suspect: The pods listen on localhost only, or not at all
     check: kubectl exec -n NAMESPACE POD -- ss -lntu

@@ -48,6 +48,8 @@ notes:
 notCovered:
   - Firewalls inside the machines, such as iptables rules, and a service mesh's policies.
 
+probes: "input.protocol == 'tcp' && input.to.matches('^[0-9.]+$') ? probeHost(input.to + ':' + string(input.port)) : []"
+
 otherwise:
   - suspect: Nothing listens on the port, or it listens on localhost only
     check: ss -lntup 'sport = :{{ input.port }}'

@@ -208,6 +208,8 @@ notes:
       failurePolicy is Ignore for {{ sentence(hooks.filter(hook, hook.ignored).map(hook, hook.name)) }}. A fault there
       gives no error, only slow writes and checks or changes that are skipped.
 
+probes: "probeWebhook(size(hooks) == 1 ? hooks[0].name : name)"
+
 otherwise:
   - if: error.contains('connection refused')
     suspect: The call arrives and nothing listens, because the targetPort is wrong or the server is still starting

@@ -22,11 +22,12 @@ export function kindOf({ type }: Change): ChangeKind {
   return kind;
 }
 
-export function worldOf({ inventory, settings, cluster }: View, cloud: World['cloud']): World {
+export function worldOf({ inventory, settings, cluster, context }: View, cloud: World['cloud']): World {
   const world: World = {
     inventory,
     settings,
     cluster,
+    context,
     cloud,
     connect(flow) {
       const { judgedBy } = flow.from;

@@ -7,6 +7,7 @@ import { shell } from '../text/shell.js';
 import { type Endpoint, mergeAlike } from '../trace/endpoint.js';
 import { eksControlPlane } from './cluster/eks.js';
 import { eksApiServer } from './cluster/eks-api.js';
+import { hostTarget, joinTargets } from './cluster/hosts.js';
 import { kopsApiServer } from './cluster/kops-api.js';
 import { instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
 import { enforcementOf, nameserviceOf } from './cluster/services.js';
@@ -23,6 +24,14 @@ export const cloud: Cloud = {
       world,
       machinesOf(world).filter((machine) => !isControlPlane(machine)),
     ),
+  machines: (world) =>
+    machinesOf(world).map(({ InstanceId, PrivateIpAddress, LaunchTime }) => ({
+      name: `${InstanceId}`,
+      address: `${PrivateIpAddress}`,
+      started: `${LaunchTime}`,
+    })),
+  joinTargets,
+  hostTarget,
   controlPlane: (world) => (isEks(world) ? [eksControlPlane(world)] : kopsControlPlane(world)),
   apiServer: (world, dialled) => (isEks(world) ? eksApiServer : kopsApiServer)(world, dialled),
   enforcement: enforcementOf,

@@ -3,13 +3,13 @@ import type { World } from '../facts/world.js';
 import { indexBy } from '../inventory/index-by.js';
 import { settle } from '../inventory/pending.js';
 import { checkInputs } from '../playbook/inputs.js';
-import { normalise } from '../playbook/match-error.js';
 import { inertData } from '../text/inert.js';
 import type { Finding } from '../trace/finding.js';
 import { describeFix, type Ownership } from './describe-fix.js';
 import type { Listener } from './events.js';
+import { runProbes } from './probe.js';
 import { prove } from './prove.js';
-import { type Case, checkReady, programOf } from './questions.js';
+import { bindingsOf, type Case, checkReady, programOf } from './questions.js';
 import { remarksOf } from './remarks.js';
 import type { Cause, Report } from './report.js';
 import { causeIdOf, type Outcome, runChecks } from './run.js';
@@ -25,6 +25,8 @@ export interface ExamineOptions {
   terraformDir?: string;
   /** The ids of causes to leave out. */
   ignore?: string[];
+  /** Confirm the verdict with real traffic. */
+  probe?: boolean;
 }
 
 /** Runs one playbook. */
@@ -46,10 +48,9 @@ export async function examineAll(
     ownershipOf(options, session.signal),
     runCases(session.world, cases, session.emit),
     Promise.all(
-      cases.map(({ playbook, inputs, error = '' }) => {
-        const program = programOf(playbook);
-        const bindings = program.bind(session.world, inputs, normalise(error));
-        return settle(() => remarksOf(program, bindings));
+      cases.map((current) => {
+        const bindings = bindingsOf(session.world, current);
+        return settle(() => remarksOf(programOf(current.playbook), bindings));
       }),
     ),
   ]);
@@ -58,21 +59,21 @@ export async function examineAll(
   );
   if (ids.length > 0) session.emit({ type: 'progress', message: 'Trying each fix on a copy of the configuration' });
   const causes = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, ownership)));
+  const probes = options.probe
+    ? (await Promise.all(cases.map((current) => runProbes(session, current, outcomes)))).flat()
+    : undefined;
   session.signal?.throwIfAborted();
   return inertData({
     version: 1,
     ...heading,
     time: new Date().toISOString(),
     target: session.target,
-    ...summarise({ cases, outcomes, remarks, causes }),
+    ...summarise({ cases, outcomes, remarks, causes, probes }),
   });
 }
 
 export async function runCases(world: World, cases: readonly Case[], emit?: Listener): Promise<Outcome[]> {
-  const runs = cases.map(({ playbook, inputs, error = '' }) => {
-    const program = programOf(playbook);
-    return runChecks(program, program.bind(world, inputs, normalise(error)), emit);
-  });
+  const runs = cases.map((current) => runChecks(programOf(current.playbook), bindingsOf(world, current), emit));
   return (await Promise.all(runs)).flat();
 }
 

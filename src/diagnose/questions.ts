@@ -1,6 +1,8 @@
+import type { World } from '../facts/world.js';
 import { settle } from '../inventory/pending.js';
 import { ifKnown, Unknown } from '../inventory/unknown.js';
 import { compile, type Program } from '../playbook/compile.js';
+import type { Bindings } from '../playbook/expression.js';
 import type { InputType } from '../playbook/input-types.js';
 import { type Inputs, isRequired, objectionTo, ruleOf } from '../playbook/inputs.js';
 import { normalise } from '../playbook/match-error.js';
@@ -37,6 +39,10 @@ export function programOf(playbook: Playbook): Program {
   const program = programs.get(playbook) ?? compile(playbook, vocabulary);
   programs.set(playbook, program);
   return program;
+}
+
+export function bindingsOf(world: World, { playbook, inputs, error = '' }: Case): Bindings {
+  return programOf(playbook).bind(world, inputs, normalise(error));
 }
 
 /** The next thing to ask a person, leaving out the inputs that they have chosen to skip. */

@@ -1,5 +1,6 @@
 import type { Change, Formats, Owner } from '../fix/change.js';
 import type { Gap } from '../inventory/unknown.js';
+import type { ProbeResult } from '../net/dial.js';
 import type { Inputs } from '../playbook/inputs.js';
 import type { Status } from '../trace/path.js';
 
@@ -31,10 +32,8 @@ export interface Report {
   applied?: Applied;
 }
 
-export interface ProbeReport {
+export interface ProbeReport extends ProbeResult {
   label: string;
-  outcome: 'passed' | 'no-address' | 'timeout' | 'refused' | 'tls-failure' | 'not-run';
-  detail: string;
   /** Set when real traffic contradicts what the configuration says. */
   disagreement?: string;
 }

@@ -61,7 +61,10 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const over = (inventory: Inventory): Session => ({
     target,
     clusters: choice.clusters,
-    world: worldOf({ inventory, settings: aim.settings, cluster: choice.cluster }, provider.cloud),
+    world: worldOf(
+      { inventory, settings: aim.settings, cluster: choice.cluster, context: opened.target.context },
+      provider.cloud,
+    ),
     signal,
     emit,
     connect,

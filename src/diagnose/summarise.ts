@@ -2,9 +2,10 @@ import { sortBy, uniq, uniqBy } from 'es-toolkit';
 import { indexBy } from '../inventory/index-by.js';
 import type { Gap } from '../inventory/unknown.js';
 import { type Path, type Status, statusOf } from '../trace/path.js';
+import { hasFailed } from './probe.js';
 import type { Case } from './questions.js';
 import type { Remarks } from './remarks.js';
-import type { Cause, Report, ReportPath } from './report.js';
+import type { Cause, ProbeReport, Report, ReportPath } from './report.js';
 import { causeIdOf, type Outcome } from './run.js';
 
 const MOST_OPEN_PATHS = 100;
@@ -15,16 +16,17 @@ interface Results {
   outcomes: Outcome[];
   remarks: Remarks[];
   causes: Cause[];
+  probes?: ProbeReport[];
 }
 
 type Body = Omit<Report, 'version' | 'playbook' | 'title' | 'time' | 'target' | 'inputs'>;
 
 /** The verdict, and the parts of the report that all the playbooks of a run add to. */
-export function summarise({ cases, outcomes, remarks, causes }: Results): Body {
+export function summarise({ cases, outcomes, remarks, causes, probes }: Results): Body {
   const paths = outcomes.flatMap((outcome) => outcome.paths);
   const unknown = unknownOf([...outcomes, ...remarks.map(({ gaps }) => ({ title: undefined, gaps }))]);
   const observed = uniq(remarks.flatMap((remark) => remark.observed));
-  const isReal = observed.length > 0 || cases.some(({ error }) => error);
+  const isReal = observed.length > 0 || cases.some(({ error }) => error) || probes?.some(hasFailed);
   return {
     verdict: causes.length > 0 ? 'cause-found' : unknown.length > 0 || isReal ? 'inconclusive' : 'no-cause-found',
     // Root causes first, and among them those that explain the most.
@@ -41,6 +43,7 @@ export function summarise({ cases, outcomes, remarks, causes }: Results): Body {
     ]),
     answers: Object.assign({}, ...remarks.map((remark) => remark.answers)),
     notes: remarks.flatMap((remark) => remark.notes),
+    probes,
     otherwise: causes.length > 0 ? [] : remarks.flatMap((remark) => remark.otherwise),
   };
 }

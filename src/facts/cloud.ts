@@ -1,6 +1,7 @@
 import type { Endpoint, Flow } from '../trace/endpoint.js';
 import type { Hop, Target } from '../trace/path.js';
 import type { Balancing } from './balancing.js';
+import type { Host } from './hosts.js';
 import type { World } from './world.js';
 
 /** The questions that every cloud answers, each in its own way. Any answer may throw `Unknown`. */
@@ -13,6 +14,12 @@ export interface Cloud {
   instance(world: World, name: string): Endpoint;
   /** The cluster's worker machines as the cloud sees them, merged by class. Needs no Kubernetes access. */
   workers(world: World): Endpoint[];
+  /** The same machines one by one, each with the time at which it started. */
+  machines(world: World): { name: string; address: string; started?: string }[];
+  /** What a new machine calls, besides the API server, before it can become a Node. */
+  joinTargets(world: World): Target[];
+  /** A server by its name. One of the cloud's own is reached as the cloud serves it. */
+  hostTarget(world: World, host: Host): Target;
   /** Where the API server's calls to webhooks and kubelets start. */
   controlPlane(world: World): Endpoint[];
   /** The API server as a client dials it: at `dialled` if that is known, else wherever this client would. */

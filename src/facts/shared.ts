@@ -3,10 +3,12 @@ import { clusterOf } from '../inventory/view.js';
 import { hostAndPort } from '../net/addresses.js';
 import { shell } from '../text/shell.js';
 import { listOf } from '../text/words.js';
+import { endpointAt } from '../trace/endpoint.js';
 import type { ApiServer } from './cloud.js';
 import { type Fact, fact, factFunction } from './fact.js';
 import { EndpointType, FlowType, TargetType } from './shapes.js';
 import { flag, list, shape, text, type Value } from './types.js';
+import { directTarget } from './world.js';
 
 const ApiServerType = shape('ApiServer', 'The API server as clients dial it.', {
   target: [TargetType, 'What to trace a client to.'],
@@ -38,6 +40,15 @@ export const sharedFacts: Fact[] = [
     'Its worker machines as the cloud sees them, one for each class.',
     list(EndpointType),
     (world) => world.cloud.workers(world),
+  ),
+  fact(
+    'cluster.joinTargets',
+    'What a new machine calls, besides the API server, before it can become a Node.',
+    list(TargetType),
+    (world) => world.cloud.joinTargets(world),
+  ),
+  fact('cluster.nodeResolver', "The nodes' own nameserver.", TargetType, (world) =>
+    directTarget(world, endpointAt(world.cloud.nameservice(world).nodeResolver, 'resolver'), 'udp', 53),
   ),
   factFunction(
     'apiServer',

@@ -4,11 +4,12 @@ import { balancing } from './balancers/index.js';
 import { gkeOf } from './clusters.js';
 import { apiServer } from './control-plane/api-server.js';
 import { controlPlane } from './control-plane/callers.js';
+import { hostTarget, joinTargets } from './hosts.js';
 import { prefetch } from './prefetch.js';
 import { METADATA_SERVER } from './ranges.js';
 import { cross } from './trace/cross.js';
 import { prefetchMasquerading } from './trace/masquerade.js';
-import { workers } from './trace/nodes.js';
+import { nodeMachines, workers } from './trace/nodes.js';
 import { classOf, instanceEndpoint } from './trace/party.js';
 
 const NODE_CACHE = '169.254.20.10';
@@ -18,6 +19,9 @@ export const cloud: Cloud = {
   classOf,
   instance: instanceEndpoint,
   workers,
+  machines: nodeMachines,
+  joinTargets,
+  hostTarget,
   controlPlane,
   apiServer,
   enforcement,

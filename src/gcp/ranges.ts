@@ -17,8 +17,9 @@ export const GOOGLE_SOURCES: Addresses = addresses(
   ['35.235.240.0/20', '35.199.192.0/19'],
 );
 
-/** `restricted.googleapis.com` and `private.googleapis.com`. */
-export const GOOGLE_APIS: Addresses = addresses('199.36.153.4/30', '199.36.153.8/30');
+/** `private.googleapis.com` and `restricted.googleapis.com`. */
+export const GOOGLE_API_RANGES = ['199.36.153.8/30', '199.36.153.4/30'];
+export const GOOGLE_APIS: Addresses = addresses(GOOGLE_API_RANGES);
 
 export const METADATA_SERVER = '169.254.169.254';
 

@@ -38,6 +38,8 @@ export interface View {
   settings: Settings;
   /** A trace needs none, and then this says why there is none. */
   cluster: Cluster | Unknown;
+  /** The name of the kubeconfig context, if it is for this cluster. */
+  context?: string;
 }
 
 export function clusterOf({ cluster }: View): Cluster {

@@ -75,6 +75,10 @@ export function isLive({ status }: V1Pod): boolean {
   return status?.podIP !== undefined && status.phase !== 'Succeeded' && status.phase !== 'Failed';
 }
 
+export function isWaitingForAddress({ spec, status }: V1Pod): boolean {
+  return status?.phase === 'Pending' && !status.podIP && spec?.nodeName !== undefined && !spec.hostNetwork;
+}
+
 /** An object that the user named, by `NAMESPACE/NAME` or `NAME`. */
 export function named<T extends KubernetesObject>(
   { inventory }: View,

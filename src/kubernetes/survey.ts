@@ -2,12 +2,13 @@ import type { World } from '../facts/world.js';
 import type { Kind } from '../inventory/kind.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { ifKnown } from '../inventory/unknown.js';
+import { SANDBOX_FAILURES } from './facts/nodes.js';
 import { autoModeClassParams, ingressClassParams, targetGroupBindings } from './kinds/balancers.js';
 import { CONFIG_MAPS } from './kinds/config-maps.js';
 import { keyOf } from './kinds/define.js';
 import * as extensions from './kinds/extensions.js';
 import { networkPolicies } from './kinds/policies.js';
-import { endpointSlices, ingressClasses, ingresses, services } from './kinds/traffic.js';
+import { endpointSlices, eniConfigs, ingressClasses, ingresses, services } from './kinds/traffic.js';
 import { configMaps, daemonSets, deployments, events, namespaces, nodes, pods } from './kinds/workloads.js';
 import { installedPolicyKinds } from './policy/foreign.js';
 
@@ -15,6 +16,7 @@ export const EVENTS = [
   'involvedObject.kind=Service',
   'involvedObject.kind=Ingress',
   'involvedObject.kind=TargetGroupBinding',
+  SANDBOX_FAILURES,
 ];
 
 export function survey(world: World): void {
@@ -23,6 +25,7 @@ export function survey(world: World): void {
     namespaces,
     nodes,
     ingressClasses,
+    eniConfigs,
     ingressClassParams,
     autoModeClassParams,
     ...Object.values(extensions),

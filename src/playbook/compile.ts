@@ -1,6 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { mapValues } from 'es-toolkit';
-import { type Field, optional, type Shape, shapeOf } from '../facts/types.js';
+import { type Probe, ProbeType } from '../facts/probe.js';
+import { type Field, list, optional, type Shape, shapeOf } from '../facts/types.js';
 import type { World } from '../facts/world.js';
 import { checkPatterns } from './check-patterns.js';
 import { type Check, compileHypothesis } from './compile-hypothesis.js';
@@ -21,6 +22,7 @@ export interface Program {
   inputs: { name: string; input: Input; needed: Evaluate<boolean>; choices: Evaluate<string[]> }[];
   observed: Evaluate<string[]>;
   checks: Check[];
+  probes: Evaluate<Probe[]>;
   answers: Record<string, Evaluate>;
   notes: { shown: Evaluate<boolean>; text: Evaluate<string> }[];
   otherwise: { shown: Evaluate<boolean>; suspect: Evaluate<string>; check: Evaluate<string> }[];
@@ -56,6 +58,7 @@ function programOf(playbook: Playbook, compilation: Compilation): Program {
     checks: playbook.hypotheses.map((hypothesis, index, all) =>
       compileHypothesis(hypothesis, all.slice(0, index), top.at('hypotheses', index)),
     ),
+    probes: probesOf(top.at('probes'), playbook.probes),
     answers: mapValues(playbook.answers ?? {}, (source, name) => top.at('answers', name).expression(source)),
     notes: (playbook.notes ?? []).map((note, index) => ({
       shown: top.at('notes', index, 'if').condition(note.if),
@@ -67,6 +70,12 @@ function programOf(playbook: Playbook, compilation: Compilation): Program {
       check: top.at('otherwise', index, 'check').template(lead.check),
     })),
   };
+}
+
+function probesOf(compiler: Compiler, source?: string): Evaluate<Probe[]> {
+  const probes = list(ProbeType);
+  const evaluate = source ? compiler.expression(source, probes.cel) : () => [];
+  return (bindings) => probes.fromCel(evaluate(bindings));
 }
 
 /** `input`, `error` and the playbook's own `let`s. */

@@ -104,6 +104,7 @@ export const playbookSchema = z.strictObject({
     z.array(z.strictObject({ if: z.optional(expression), text: template })),
     'Explanations to show: each a `text`, and perhaps an `if`.',
   ),
+  probes: maybe(expression, 'A list of probes: real traffic that only `--probe` sends.'),
   notCovered: maybe(z.array(z.string()), 'What no API shows.'),
   otherwise: maybe(
     z.array(

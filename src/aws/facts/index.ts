@@ -2,7 +2,15 @@ import type { Fact } from '../../facts/fact.js';
 import { controllerFacts } from '../controllers/facts.js';
 import { servingFacts } from '../serving/facts.js';
 import { subnetFacts } from '../subnets/facts.js';
+import { nodeFacts } from './nodes.js';
 import { scalingFacts } from './scaling.js';
 import { taggingFacts } from './tagging.js';
 
-export const facts: Fact[] = [...controllerFacts, ...servingFacts, ...subnetFacts, ...scalingFacts, ...taggingFacts];
+export const facts: Fact[] = [
+  ...controllerFacts,
+  ...servingFacts,
+  ...subnetFacts,
+  ...scalingFacts,
+  ...taggingFacts,
+  ...nodeFacts,
+];

@@ -1,5 +1,6 @@
 import type { Fact } from '../../facts/fact.js';
 import { balancerFacts } from '../balancers/facts.js';
+import { addressRangeFacts } from './address-ranges.js';
 import { controlPlaneFacts } from './control-plane.js';
 
-export const facts: Fact[] = [...balancerFacts, ...controlPlaneFacts];
+export const facts: Fact[] = [...balancerFacts, ...controlPlaneFacts, ...addressRangeFacts];

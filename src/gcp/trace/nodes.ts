@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import type { Cloud } from '../../facts/cloud.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
@@ -44,6 +45,18 @@ export const workers = derived((view: View): Endpoint[] => {
     spread: endpoint.addresses.size > 1,
   }));
 });
+
+export function nodeMachines(view: View): ReturnType<Cloud['machines']> {
+  const gke = gkeOf(view);
+  return mapTogether(zonesOf(gke), (zone) => view.inventory.list(instances, zone))
+    .flat()
+    .filter((vm) => vm.status === 'RUNNING' && isNodeOf(gke, vm))
+    .map(({ name, networkInterfaces, creationTimestamp }) => ({
+      name,
+      address: `${networkInterfaces?.[0]?.networkIP}`,
+      started: creationTimestamp,
+    }));
+}
 
 /** The VM of a Node, or its pool's stand-in. */
 export function machineOfNode(view: View, node: NodeIdentity): Machine {

@@ -2,13 +2,16 @@ import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { EndpointType, TargetType } from '../../facts/shapes.js';
 import { flag, list, type Type, text, whole } from '../../facts/types.js';
 import { directTarget } from '../../facts/world.js';
+import { familyOf, hostAndPort } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { coverSenders } from '../classes.js';
 import { targetsNamed } from '../destinations.js';
 import { podEndpoint } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
+import { networkPolicies } from '../kinds/policies.js';
 import { pods } from '../kinds/workloads.js';
 import { endpointsIdentified, endpointsNamed, isLive } from '../members.js';
+import { governs } from '../policy/policies.js';
 
 const ProtocolType = text as Type<Protocol>;
 
@@ -32,6 +35,22 @@ export const endpointFacts: Fact[] = [
     'What is reached by dialling the same names, or `service/NS/NAME`. ClusterIPs and node ports are followed to their pods.',
     { parameters: { name: text, protocol: ProtocolType, port: whole }, returns: list(TargetType) },
     (world, { name, protocol, port }) => targetsNamed(world, name, protocol, port),
+  ),
+  factFunction(
+    'dialled',
+    'As `targets`, for `HOST:PORT`. A name is not looked up.',
+    { parameters: { destination: text, protocol: ProtocolType }, returns: list(TargetType) },
+    (world, { destination, protocol }) => {
+      const { host = '', port = 0 } = hostAndPort(destination) ?? {};
+      if (familyOf(host) > 0) return targetsNamed(world, host, protocol, port);
+      const [, name, namespace] = /^([^.]+)\.([^.]+)\.svc(\.|$)/.exec(host) ?? [];
+      return name
+        ? targetsNamed(world, `service/${namespace}/${name}`, protocol, port)
+        : [world.cloud.hostTarget(world, { name: host, protocol, port })];
+    },
+  ),
+  fact('isolatesEgress', 'Whether any NetworkPolicy limits what pods may call.', flag, ({ inventory }) =>
+    inventory.list(networkPolicies).some((policy) => governs(policy, 'egress')),
   ),
   factFunction(
     'targetsOfApiServer',

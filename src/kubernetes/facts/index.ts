@@ -2,7 +2,17 @@ import type { Fact } from '../../facts/fact.js';
 import { balancingFacts } from '../balancing/facts.js';
 import { dnsFacts } from './dns.js';
 import { endpointFacts } from './endpoints.js';
+import { nodeFacts } from './nodes.js';
+import { probeFacts } from './probes.js';
 import { serviceFacts } from './services.js';
 import { webhookFacts } from './webhooks.js';
 
-export const facts: Fact[] = [...balancingFacts, ...endpointFacts, ...serviceFacts, ...dnsFacts, ...webhookFacts];
+export const facts: Fact[] = [
+  ...balancingFacts,
+  ...endpointFacts,
+  ...serviceFacts,
+  ...dnsFacts,
+  ...webhookFacts,
+  ...nodeFacts,
+  ...probeFacts,
+];

@@ -1,6 +1,6 @@
 import type { V1EndpointSlice, V1Ingress, V1IngressClass, V1Service } from '@kubernetes/client-node';
 import { fields } from '../../inventory/fields.js';
-import { type KubernetesKind, kubernetesKind } from './define.js';
+import { type KubernetesKind, type KubernetesObject, kubernetesKind } from './define.js';
 
 export const services: KubernetesKind<V1Service> = kubernetesKind('services', {
   apiVersion: 'v1',
@@ -31,6 +31,7 @@ export const ingresses: KubernetesKind<V1Ingress> = kubernetesKind('ingresses', 
   noun: 'Ingresses',
   fields: {
     spec: fields('ingressClassName defaultBackend', {
+      tls: fields(''),
       rules: fields('', { http: fields('', { paths: fields('backend') }) }),
     }),
     status: fields('loadBalancer'),
@@ -44,3 +45,16 @@ export const ingressClasses: KubernetesKind<V1IngressClass> = kubernetesKind('in
   noun: 'IngressClasses',
   fields: fields('spec'),
 });
+
+/** Where the VPC CNI puts pods under custom networking. */
+export const eniConfigs: KubernetesKind<KubernetesObject & { spec?: { subnet?: string } }> = kubernetesKind(
+  'eniConfigs',
+  {
+    apiVersion: 'crd.k8s.amazonaws.com/v1alpha1',
+    kind: 'ENIConfig',
+    plural: 'eniconfigs',
+    noun: 'ENIConfigs',
+    fields: { spec: fields('subnet') },
+    custom: true,
+  },
+);

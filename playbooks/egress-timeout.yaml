@@ -1,0 +1,72 @@
+id: egress-timeout
+title: A pod cannot reach an address outside the cluster
+keywords: [internet, outbound, NAT, ImagePullBackOff, registry, database, peering, transit gateway, blackhole, route]
+
+errors:
+  - pattern: "(?:failed to pull|ErrImagePull|ImagePullBackOff).{0,800}?dial tcp (?<destination>[\\d.]+:\\d+): (?:i/o timeout|connect: (?:connection timed out|network is unreachable))"
+    priority: 1
+  - pattern: Get "?https://(?<host>[\w.-]+)/v2/[^ ]* (?:net/http. request canceled while waiting for connection|context deadline exceeded)
+    set: { destination: "$<host>:443" }
+  # The API server's playbook takes the bare text for port 443.
+  - pattern: "https?://[\\w.-]*[a-z](?::\\d+)?/?[^ ]* dial tcp (?<destination>[\\d.]+:\\d+): (?:i/o timeout|connect: connection timed out)"
+    priority: -3
+  - pattern: "(?:dial tcp|connect ETIMEDOUT) (?<destination>[\\d.]+:\\d+)(?:: i/o timeout|: connect: connection timed out|(?<=ETIMEDOUT [\\d.:]+)\\b)"
+    priority: -6
+  - pattern: (?:Failed to connect to|connect to) (?<host>[\w.-]+) port (?<port>\d+)[^.]{0,40}(?:timed out|Timeout was reached)
+    priority: -3
+    set: { destination: "$<host>:$<port>" }
+
+inputs:
+  destination:
+    about: What is dialled. An address gives an exact answer; a name is not looked up.
+    ask: What does it dial? Give HOST:PORT, with an address if you have one.
+    type: host-port
+  client:
+    about: The pod that dials. Without it, the nodes are traced, as for an image pull.
+    ask: Which pod dials it? Give nothing to trace from the nodes.
+    type: source
+    optional: true
+    choices: clientChoices
+    if: "!error.matches('[Pp]ull|/v2/')"
+  protocol:
+    about: tcp, udp or sctp.
+    type: protocol
+    default: tcp
+
+hypotheses:
+  - title: Something on the way out drops the connection
+    trace:
+      from: "has(input.client) ? identify(input.client) : cluster.workers"
+      to: dialled(input.destination, input.protocol)
+    ruledOut: Every policy, rule and route lets it through to {{ input.destination }}, and its replies too.
+    manual:
+      - kubectl -n NAMESPACE get networkpolicies -o yaml
+      - aws ec2 describe-route-tables --filters Name=vpc-id,Values=VPC
+      - aws ec2 describe-nat-gateways --filter Name=vpc-id,Values=VPC
+      - gcloud compute routers get-status ROUTER --region REGION
+      - gcloud compute firewall-rules list --filter direction=EGRESS
+
+  - title: A NetworkPolicy of the pod drops it
+    when: "!has(input.client) && !error.matches('[Pp]ull|/v2/') && (size(cluster.workers) == 0 || isolatesEgress)"
+    unknown:
+      what: No pod was named, and the nodes alone do not show whether a pod gets out.
+      settle: "Name the pod: --set client=pod/NAMESPACE/NAME"
+
+probes: "input.protocol == 'tcp' ? probeHost(input.destination) : []"
+
+notCovered:
+  - The far end's own firewall, and a proxy or a service mesh's egress gateway.
+
+otherwise:
+  - suspect: The far end admits only listed addresses, and the cluster's public one is not among them
+    check: kubectl run -it --rm --restart=Never egress-check --image=curlimages/curl -- -s https://checkip.amazonaws.com
+  - if: cluster.cloud == 'aws'
+    suspect: The NAT gateway runs out of ports to this one destination
+    check: aws cloudwatch list-metrics --namespace AWS/NATGateway --metric-name ErrorPortAllocation --recently-active PT3H
+  - if: cluster.cloud == 'gcp'
+    suspect: A node has used up its Cloud NAT ports
+    check: gcloud logging read 'resource.type="nat_gateway" jsonPayload.allocation_status="DROPPED"' --limit 5
+  - suspect: The node's conntrack table is full
+    check: kubectl debug node/NODE -it --image=busybox -- cat /proc/sys/net/netfilter/nf_conntrack_count /proc/sys/net/netfilter/nf_conntrack_max
+  - suspect: Small packets pass and large ones are lost (MTU)
+    check: kubectl -n NAMESPACE exec POD -- ping -c 3 -M do -s 1400 HOST

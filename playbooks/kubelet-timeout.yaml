@@ -1,0 +1,69 @@
+id: kubelet-timeout
+title: kubectl logs, exec or metrics-server time out on a node
+keywords: ["10250", logs, exec, port-forward, top, metrics-server, error dialing backend, Konnectivity]
+
+errors:
+  - pattern: "dial tcp (?<node>[\\d.]+):10250: (?:i/o timeout|connect: (?:connection timed out|no route to host))"
+    priority: 1
+  - pattern: "https://(?<node>[\\d.]+):10250/(?:containerLogs|exec|attach|portForward|metrics|stats)"
+    priority: 1
+  - :10250/(?:containerLogs|exec|attach|portForward|metrics|stats)
+  - error dialing backend
+  - No SSH tunnels currently open
+  - Failed to scrape node|unable to fully scrape metrics
+
+inputs:
+  node:
+    about: The node, by its address or as node/NAME. Without it, all are checked.
+    type: source
+    optional: true
+  client:
+    about: A pod that scrapes the kubelets. Without it, metrics-server in kube-system.
+    type: source
+    optional: true
+
+let:
+  wanted: "has(input.node) ? portOn(identify(input.node), 'tcp', 10250) : kubelets"
+  isScrape: has(input.client) || error.matches('scrape|:10250/(metrics|stats)')
+
+hypotheses:
+  - title: There is no node
+    when: size(wanted) == 0
+    unknown:
+      what: "{{ cluster.name }} has no node, so there is no kubelet to reach."
+      settle: "Run: netdoctor --playbook nodes-not-joining"
+
+  - title: The control plane cannot reach the kubelets
+    if: "!isScrape"
+    trace:
+      from: "cluster.flavour == 'gke' && error.matches('No agent available|onnectivity') ? gke.tunnel : cluster.controlPlane"
+      to: wanted
+    ruledOut: The control plane reaches each kubelet's port.
+    manual:
+      - aws ec2 describe-security-groups --group-ids NODE_GROUP CONTROL_PLANE_GROUP
+      - gcloud compute instances network-interfaces get-effective-firewalls NODE --zone ZONE
+      - kubectl -n kube-system get pods -l k8s-app=konnectivity-agent
+
+  - title: The metrics collector cannot reach the kubelets
+    if: isScrape || error == ''
+    trace:
+      from: "has(input.client) ? identify(input.client) : podsLabelled('kube-system', 'metrics-server')"
+      to: wanted
+    ruledOut: It reaches each kubelet's port.
+    manual:
+      - kubectl -n kube-system logs deployment/metrics-server --tail=20
+      - kubectl -n kube-system get networkpolicies -o yaml
+
+notCovered:
+  - A firewall on the node itself.
+
+otherwise:
+  - if: error.matches('tls:|x509')
+    suspect: The kubelet is reached, but has no serving certificate because its request was never approved
+    check: kubectl get csr --field-selector spec.signerName=kubernetes.io/kubelet-serving
+  - suspect: The kubelet is down, or its node is out of memory
+    check: kubectl describe node NODE
+  - suspect: The node's conntrack table is full
+    check: kubectl get events -A --field-selector reason=ConntrackFull
+  - suspect: The connection opens, but large packets are lost (MTU)
+    check: kubectl get --raw /api/v1/nodes/NODE/proxy/healthz

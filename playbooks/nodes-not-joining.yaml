@@ -1,0 +1,86 @@
+id: nodes-not-joining
+title: Instances run, but never become Nodes
+keywords: [NodeCreationFailure, NotReady, register, join, bootstrap, kubelet, node group, node pool, VPC endpoint, NAT]
+
+errors:
+  - NodeCreationFailure|Instances failed to join the kubernetes cluster
+  - Ec2SubnetInvalidConfiguration|does not automatically assign public IP addresses
+  - machine "[^"]+" has not yet joined cluster
+  - only \d+ nodes? out of \d+ ha(ve|s) registered
+  - pattern: (Unable to register node|Attempting to register node).{0,300}?(i/o timeout|deadline exceeded)
+    priority: 1
+
+let:
+  issues: >-
+    cluster.flavour != 'eks' ? [] : aws.nodegroupIssues
+    .filter(issue, issue.code in ['NodeCreationFailure', 'Ec2SubnetInvalidConfiguration', 'ClusterUnreachable'])
+    .map(issue, 'Node group ' + issue.nodegroup + ' reports ' + issue.code + ': ' + issue.message)
+  isFailing: error != '' || size(issues) > 0 || size(unjoinedMachines) > 0
+
+observed: >-
+  size(issues) > 0 || size(unjoinedMachines) == 0 ? issues
+  : ['Running, but not among the Nodes: ' + sentence(unjoinedMachines) + '.']
+
+hypotheses:
+  - title: No worker is running
+    when: size(cluster.workers) == 0 && (isFailing || size(kubelets) == 0)
+    unknown:
+      what: No worker instance of {{ cluster.name }} is running, so there is no path to trace.
+      settle: "See whether they can launch: netdoctor --playbook no-active-load-balancer"
+
+  - title: The nodes cannot reach the API server
+    trace: { from: cluster.workers, to: "apiServer('').target" }
+    ruledOut: Every worker reaches the API server, and its allow-list admits them.
+    manual:
+      - aws eks describe-cluster --name CLUSTER --query cluster.resourcesVpcConfig
+      - aws ec2 describe-nat-gateways --filter Name=vpc-id,Values=VPC --query 'NatGateways[].NatGatewayAddresses[].PublicIp'
+      - aws ec2 describe-security-groups --group-ids CONTROL_PLANE_GROUP
+      - gcloud compute networks peerings list --network NETWORK
+
+  - title: The nodes cannot reach the services that they start from
+    trace: { from: cluster.workers, to: cluster.joinTargets }
+    ruledOut: Every worker reaches the cloud's APIs and registries.
+    manual:
+      - aws ec2 describe-route-tables --filters Name=vpc-id,Values=VPC
+      - aws ec2 describe-vpc-endpoints --filters Name=vpc-id,Values=VPC
+      - gcloud compute networks subnets describe SUBNET --region REGION --format 'value(privateIpGoogleAccess)'
+
+  - title: The nodes cannot reach their resolver
+    trace: { from: cluster.workers, to: cluster.nodeResolver }
+    ruledOut: Every worker reaches its nameserver.
+    manual:
+      - aws ec2 describe-vpc-attribute --vpc-id VPC --attribute enableDnsSupport
+      - aws ec2 describe-dhcp-options
+
+  - title: The VPC gives its instances no DNS names
+    if: cluster.flavour == 'eks'
+    when: "!aws.dnsHostnames && isFailing"
+    cause: vpc-dns
+    resource: "{{ aws.vpc }}"
+    explain: "{{ aws.vpc }} has enableDnsHostnames off. EKS needs it for nodes to register, and for its private endpoint's name."
+    fix:
+      advice: Turn DNS hostnames on for the VPC, then replace the instances.
+      formats:
+        cli: >-
+          aws ec2 modify-vpc-attribute --region {{ quote(cluster.location) }} --vpc-id {{ quote(aws.vpc) }}
+          --enable-dns-hostnames '{"Value":true}'
+    ruledOut: enableDnsHostnames is on, or every instance has joined.
+    manual:
+      - aws ec2 describe-vpc-attribute --vpc-id VPC --attribute enableDnsHostnames
+
+notCovered:
+  - An HTTP proxy or a registry mirror that the nodes are set up to use.
+
+otherwise:
+  - if: cluster.flavour == 'eks'
+    suspect: The nodes' IAM role has no access entry, and is not in the aws-auth ConfigMap
+    check: aws eks list-access-entries --cluster-name {{ quote(cluster.name) }}
+  - if: cluster.cloud == 'aws'
+    suspect: The bootstrap fails, through its user data, its image or a missing IAM permission
+    check: aws ec2 get-console-output --latest --output text --instance-id INSTANCE
+  - if: cluster.flavour == 'kops'
+    suspect: kops-controller turns the node's request for credentials down
+    check: kubectl -n kube-system logs -l k8s-app=kops-controller --tail=50
+  - if: cluster.cloud == 'gcp'
+    suspect: The nodes' service account is disabled, or their start-up fails
+    check: gcloud compute instances get-serial-port-output NODE --zone ZONE

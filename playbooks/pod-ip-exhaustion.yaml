@@ -1,0 +1,124 @@
+id: pod-ip-exhaustion
+title: Pods or nodes get no address
+keywords:
+  [
+    ContainerCreating,
+    FailedCreatePodSandBox,
+    IP_SPACE_EXHAUSTED,
+    subnet full,
+    prefix delegation,
+    max pods,
+    aws-cni,
+    pod range,
+  ]
+
+errors:
+  - failed to assign an IP address to container
+  - InsufficientFreeAddresses|InsufficientCidrBlocks|There aren't sufficient free Ipv4 addresses or prefixes
+  - IP_SPACE_EXHAUSTED|IP space of .{0,300}? is exhausted
+  - no IP addresses available in range set
+
+let:
+  isAws: cluster.cloud == 'aws'
+  issues: >-
+    cluster.flavour != 'eks' ? [] : aws.nodegroupIssues.filter(issue, issue.code == 'InsufficientFreeAddresses')
+    .map(issue, 'Node group ' + issue.nodegroup + ' reports: ' + issue.message)
+  isFailing: error != '' || size(issues) > 0 || size(podsRefusedAnAddress) > 0
+
+observed: >-
+  size(issues) > 0 || size(podsRefusedAnAddress) == 0 ? issues
+  : ['Refused an address, and still waiting: ' + sentence(podsRefusedAnAddress) + '.']
+
+hypotheses:
+  - title: A subnet is full
+    if: isAws
+    each: { subnet: aws.podSubnets }
+    # A new interface needs two addresses. The count moves as pods come and go, so after a failure a few are as good as none.
+    when: (subnet.free < 2 || subnet.free < 8 && isFailing) && size(subnet.overflow) == 0
+    cause: subnet-full
+    resource: "{{ subnet.id }}"
+    explain: >-
+      Subnet {{ subnet.id }} ({{ subnet.range }} in {{ subnet.zone }}) has {{ subnet.free }} free
+      {{ subnet.free == 1 ? 'address' : 'addresses' }}, too few for new {{ subnet.holds }}.
+    evidence: >-
+      aws.podSubnets.filter(other, other.id != subnet.id).map(other, 'For comparison, ' + other.zone + ' has ' + string(other.free) + ' free in ' + other.range + '.')
+    fix:
+      advice: >-
+        {{ subnet.holds == 'pods' ? 'Create a larger subnet in ' + subnet.zone + ', name it in the ENIConfig, and replace the nodes.'
+        : subnet.holds == 'nodes' ? 'Add another subnet in ' + subnet.zone + ' to the node group, or release unused network interfaces.'
+        : (aws.discoversSubnets ? 'The lightest cure is a new subnet in ' + subnet.zone + ', with the same route table and the tag kubernetes.io/role/cni=1: the VPC CNI then uses it with no restart.'
+        : 'Add a subnet in ' + subnet.zone + ' for new nodes; from version 1.18 the VPC CNI uses one tagged kubernetes.io/role/cni=1 by itself.')
+        + ' Meanwhile, have each node hold fewer spare addresses: kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10' }}
+    ruledOut: Every subnet of the nodes and pods has room.
+    manual:
+      - aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailabilityZone,AvailableIpAddressCount]' --output table
+
+  - title: A subnet is too fragmented for prefixes
+    if: isAws
+    each: { subnet: "aws.podSubnets.filter(subnet, subnet.free >= 2)" }
+    when: has(subnet.freePrefixes) && subnet.freePrefixes == 0 && size(subnet.overflow) == 0
+    cause: subnet-full
+    resource: "{{ subnet.id }}"
+    explain: >-
+      Subnet {{ subnet.id }} ({{ subnet.range }}) has {{ subnet.free }} free addresses but no free aligned /28 block,
+      which prefix delegation needs.
+    fix:
+      advice: >-
+        Give the pods a new subnet in {{ subnet.zone }}, or keep part of this one for prefixes as its addresses come free:
+        aws ec2 create-subnet-cidr-reservation --subnet-id {{ quote(subnet.id) }} --reservation-type prefix --cidr BLOCK
+    ruledOut: Prefix delegation is off, or every subnet has a free /28.
+    manual:
+      - kubectl -n kube-system set env daemonset/aws-node --list
+      - aws ec2 describe-network-interfaces --filters Name=subnet-id,Values=SUBNET --query 'NetworkInterfaces[].[PrivateIpAddresses[].PrivateIpAddress,Ipv4Prefixes]'
+
+  - title: A node has more pods than its interfaces hold addresses
+    if: isAws
+    each: { limit: aws.nodeLimits }
+    when: limit.used >= limit.capacity
+    cause: node-address-limit
+    resource: "{{ limit.instanceType }}"
+    explain: >-
+      Node {{ limit.node }}, a {{ limit.instanceType }}, holds at most {{ limit.capacity }} pod addresses. All are in use,
+      and {{ limit.waiting }} more {{ limit.waiting == 1 ? 'pod waits' : 'pods wait' }} there.
+    fix:
+      advice: >-
+        Set the kubelet's maxPods to {{ limit.capacity + 2 }}, so that the scheduler places pods elsewhere. For more pods
+        on a node, use a larger type, or prefix delegation (ENABLE_PREFIX_DELEGATION=true) on a Nitro one.
+    ruledOut: No node on which pods wait is at its limit.
+    manual:
+      - aws ec2 describe-instance-types --instance-types TYPE --query 'InstanceTypes[].NetworkInfo.[MaximumNetworkInterfaces,Ipv4AddressesPerInterface]'
+      - kubectl get pods -A --field-selector spec.nodeName=NODE -o wide
+
+  - title: A range has no room for another node
+    if: "!isAws"
+    each: { range: gke.addressRanges }
+    when: range.roomForNodes == 0
+    cause: subnet-full
+    resource: "{{ range.subnet }}/{{ range.name }}"
+    explain: >-
+      {{ range.holds == 'pods' ? 'Pod range ' + range.name + ' of subnet ' + range.subnet : 'Subnet ' + range.name }}
+      ({{ range.range }}) is full, so pool {{ sentence(range.pools) }} cannot get another node.{{ range.holds == 'pods'
+      ? ' Each node takes ' + string(range.perNode) + ' of its addresses, however few pods it runs.' : '' }}
+    fix:
+      advice: >-
+        {{ range.holds == 'pods'
+        ? 'A pod range cannot be replaced. Add a secondary range to the subnet, give it to the cluster with `gcloud container clusters update '
+        + quote(cluster.name) + ' --additional-pod-ipv4-ranges RANGE`, and create a node pool in it. A pool with a lower --max-pods-per-node takes smaller blocks.'
+        : 'Widen the subnet, which cannot be undone: gcloud compute networks subnets expand-ip-range ' + quote(range.subnet) + ' --prefix-length LENGTH' }}
+    ruledOut: Every pod range and node subnet has room for another node.
+    manual:
+      - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(ipAllocationPolicy,nodePools[].networkConfig,nodePools[].podIpv4CidrSize)'
+
+answers:
+  subnets: "isAws ? optional.of(aws.podSubnets) : optional.none()"
+  ranges: "isAws ? optional.none() : optional.of(gke.addressRanges)"
+
+otherwise:
+  - if: isAws
+    suspect: The VPC CNI may not assign addresses (IAM), or EC2 throttles it
+    check: kubectl -n kube-system exec daemonset/aws-node -c aws-node -- tail -n 50 /host/var/log/aws-routed-eni/ipamd.log
+  - suspect: The shortage was brief, as when many pods start at once, and has passed
+    check: kubectl get events -A --field-selector reason=FailedCreatePodSandBox
+  - if: "!isAws"
+    suspect: Load balancers, or machines in other zones or projects, hold the rest of the subnet
+    check: gcloud compute addresses list --filter addressType=INTERNAL

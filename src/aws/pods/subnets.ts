@@ -1,0 +1,98 @@
+import type { Subnet } from '@aws-sdk/client-ec2';
+import { uniq } from 'es-toolkit';
+import { list, optional, shape, text, type Value, whole } from '../../facts/types.js';
+import { indexBy } from '../../inventory/index-by.js';
+import { together } from '../../inventory/pending.js';
+import { ifKnown } from '../../inventory/unknown.js';
+import type { View } from '../../inventory/view.js';
+import { eniConfigs } from '../../kubernetes/kinds/traffic.js';
+import { RangeSet } from '../../net/range-set.js';
+import { machinesOf } from '../cluster/machines.js';
+import { subnets } from '../kinds/network.js';
+import { clusterGroups } from '../scaling-groups.js';
+import { tagOf } from '../tags.js';
+import { cniSetting, vpcCni } from '../trace/cni.js';
+import { holdersOf } from '../trace/holders.js';
+import { homeVpc, rangeOfSubnet, subnetOf } from '../trace/vpc.js';
+
+const PREFIX = 16;
+/** A new interface takes one address for itself, and one more for its first pod. */
+const ROOM_FOR_A_POD = 2;
+
+export const PodSubnetType = shape('PodSubnet', "A subnet that the cluster's nodes or pods take addresses from.", {
+  id: [text, 'Its id.'],
+  zone: [text, 'Its Availability Zone.'],
+  range: [text, 'Its CIDR block.'],
+  holds: [text, '`nodes`, `pods`, or `nodes and pods`.'],
+  free: [whole, 'How many addresses are left.'],
+  freePrefixes: [optional(whole), 'With prefix delegation, how many aligned /28 blocks are left.'],
+  overflow: [list(text), "Subnets with room in its zone that the VPC CNI's subnet discovery may use instead."],
+});
+
+export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
+  const vpcId = homeVpc(view);
+  const [ofMachines, ofGroups, ofPods] = together(
+    () => machinesOf(view).map(({ SubnetId }) => `${SubnetId}`),
+    () =>
+      (ifKnown(() => clusterGroups(view)) ?? []).flatMap(
+        ({ VPCZoneIdentifier }) => VPCZoneIdentifier?.match(/subnet-\w+/g) ?? [],
+      ),
+    () => ifKnown(() => customSubnets(view)),
+  );
+  const ofNodes = uniq([...ofMachines, ...ofGroups]);
+  const podsShare = !ofPods && ifKnown(() => vpcCni(view) !== undefined) !== false;
+  return uniq([...ofNodes, ...(ofPods ?? [])]).map((id) => {
+    const subnet = subnetOf(view, vpcId, id);
+    const hasPods = podsShare || ofPods?.includes(id);
+    return {
+      id,
+      zone: `${subnet.AvailabilityZone}`,
+      range: `${subnet.CidrBlock}`,
+      holds: [ofNodes.includes(id) && 'nodes', hasPods && 'pods'].filter(Boolean).join(' and '),
+      free: subnet.AvailableIpAddressCount ?? 0,
+      get freePrefixes() {
+        return hasPods && cniSetting(view, 'ENABLE_PREFIX_DELEGATION') === 'true'
+          ? freePrefixesOf(view, subnet)
+          : undefined;
+      },
+      get overflow() {
+        return podsShare ? overflowOf(view, subnet) : [];
+      },
+    };
+  });
+}
+
+/** With custom networking, pods are in the subnets that the ENIConfigs name. */
+export function customSubnets(view: View): string[] | undefined {
+  if (cniSetting(view, 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG') !== 'true') return undefined;
+  return view.inventory.list(eniConfigs).flatMap(({ spec }) => spec?.subnet ?? []);
+}
+
+/** Whether the VPC CNI takes addresses from subnets tagged kubernetes.io/role/cni, as it does from 1.18. */
+export function discoversSubnets(view: View): boolean {
+  const [, major, minor] = /:v?(\d+)\.(\d+)/.exec(vpcCni(view)?.[0]?.image ?? '') ?? [];
+  return (Number(major) > 1 || Number(minor) >= 18) && cniSetting(view, 'ENABLE_SUBNET_DISCOVERY') !== 'false';
+}
+
+const zoneOf = ({ AvailabilityZone }: Subnet): string | undefined => AvailabilityZone;
+
+function overflowOf(view: View, full: Subnet): string[] {
+  const spare = (indexBy(view.inventory.list(subnets, homeVpc(view)), zoneOf).get(zoneOf(full)) ?? []).filter(
+    (other) =>
+      other !== full &&
+      (tagOf(other.Tags, 'kubernetes.io/role/cni') ?? '0') !== '0' &&
+      (other.AvailableIpAddressCount ?? 0) >= ROOM_FOR_A_POD,
+  );
+  return spare.length > 0 && discoversSubnets(view) ? spare.map(subnets.id) : [];
+}
+
+// AWS keeps the first four addresses and the last, so neither the first block nor the last can be had.
+function freePrefixesOf(view: View, subnet: Subnet): number {
+  const [first = 0, last = 0] = rangeOfSubnet(view, subnet).ranges[0] ?? [];
+  const { vacant } = holdersOf(view, homeVpc(view), RangeSet.of([[first + 4, last - 1]]));
+  const blocks = vacant.ranges.reduce(
+    (sum, [from, to]) => sum + Math.max(0, Math.floor((to + 1) / PREFIX) - Math.ceil(from / PREFIX)),
+    0,
+  );
+  return Math.min(blocks, Math.floor((subnet.AvailableIpAddressCount ?? 0) / PREFIX));
+}

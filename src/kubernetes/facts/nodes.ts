@@ -1,0 +1,76 @@
+import type { V1Node } from '@kubernetes/client-node';
+import { type Fact, fact, factFunction } from '../../facts/fact.js';
+import { EndpointType, TargetType } from '../../facts/shapes.js';
+import { list, text } from '../../facts/types.js';
+import { directTarget, type World } from '../../facts/world.js';
+import { indexBy } from '../../inventory/index-by.js';
+import { together } from '../../inventory/pending.js';
+import type { Target } from '../../trace/path.js';
+import { mergeByClass } from '../classes.js';
+import { nodeEndpoint, podEndpoint } from '../endpoints.js';
+import { keyOf } from '../kinds/define.js';
+import { events, nodes, pods } from '../kinds/workloads.js';
+import { isLive, isWaitingForAddress } from '../members.js';
+
+const KUBELET_PORT = 10250;
+/** As long as EKS waits before it gives a node group up. */
+const TIME_TO_JOIN = 15 * 60_000;
+export const SANDBOX_FAILURES = 'reason=FailedCreatePodSandBox';
+const NO_ADDRESS = /failed to assign an IP address|no IP addresses available|failed to allocate for range/;
+
+export const nodeFacts: Fact[] = [
+  fact(
+    'kubelets',
+    "Every node's kubelet, one for each class. From the cloud's machines where Nodes cannot be read.",
+    list(TargetType),
+    kubeletsOf,
+  ),
+  fact('unjoinedMachines', 'The machines that have run for 15 minutes and are no Node.', list(text), (world) => {
+    const [machines, joined] = together(
+      () => world.cloud.machines(world),
+      () =>
+        new Set(world.inventory.list(nodes).flatMap(({ status }) => status?.addresses?.map(({ address }) => address))),
+    );
+    return machines
+      .filter(({ address, started }) => !joined.has(address) && !(Date.now() - Date.parse(`${started}`) < TIME_TO_JOIN))
+      .map(({ name }) => name);
+  }),
+  fact(
+    'podsRefusedAnAddress',
+    'The pods, as `NS/NAME`, that the network plugin had no address for and that still have none.',
+    list(text),
+    ({ inventory }) => {
+      const refused = inventory.list(events, SANDBOX_FAILURES).filter(({ message }) => NO_ADDRESS.test(`${message}`));
+      const keys = new Set(refused.map(({ involvedObject }) => keyOf({ metadata: involvedObject })));
+      return [...keys].filter((key) => {
+        const pod = inventory.find(pods, undefined, key);
+        return pod && isWaitingForAddress(pod);
+      });
+    },
+  ),
+  factFunction(
+    'podsLabelled',
+    'The running pods of a namespace that have a label with this value, one for each class.',
+    { parameters: { namespace: text, value: text }, returns: list(EndpointType) },
+    (world, { namespace, value }) => {
+      const labelled = world.inventory
+        .list(pods, namespace)
+        .filter((pod) => isLive(pod) && Object.values(pod.metadata?.labels ?? {}).includes(value));
+      return mergeByClass(
+        world,
+        labelled.map((pod) => podEndpoint(world, pod)),
+      );
+    },
+  ),
+];
+
+const portOf = ({ status }: V1Node): string => `${status?.daemonEndpoints?.kubeletEndpoint?.Port || KUBELET_PORT}`;
+
+function kubeletsOf(world: World): Target[] {
+  const { items, gap } = world.inventory.listing(nodes);
+  if (gap || items.length === 0)
+    return world.cloud.workers(world).map((to) => directTarget(world, to, 'tcp', KUBELET_PORT));
+  return [...indexBy(items, portOf)].flatMap(([port, alike]) =>
+    mergeByClass(world, alike.map(nodeEndpoint)).map((to) => directTarget(world, to, 'tcp', Number(port))),
+  );
+}
