@@ -64,6 +64,7 @@ let:
 
 hypotheses:
   - title: The DNS Service is gone
+    id: gone
     if: "!answered && dns.usesClusterDns"
     when: has(dns.fault) && dns.fault.code == 'service-missing'
     cause: service-missing
@@ -78,6 +79,7 @@ hypotheses:
       - kubectl -n kube-system get service kube-dns
 
   - title: No DNS pod is ready
+    unless: gone
     if: "!answered && dns.usesClusterDns"
     when: has(dns.fault) && dns.fault.code == 'no-ready-endpoints'
     cause: no-ready-endpoints
@@ -85,7 +87,7 @@ hypotheses:
     explain: "Nothing answers the lookups of {{ dns.clients }}. {{ dns.fault.summary }}"
     evidence: dns.fault.evidence
     fix: { advice: "{{ dns.fault.advice }}", owner: dns.fault.owner }
-    ruledOut: Service kube-system/kube-dns does not lack ready pods.
+    ruledOut: Service kube-system/kube-dns has a ready pod.
     manual:
       - kubectl -n kube-system get pods -l k8s-app=kube-dns -o wide
 

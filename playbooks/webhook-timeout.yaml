@@ -76,6 +76,8 @@ let:
   # The call arrived and was answered, so there is no fault to look for.
   rejected: error.contains('denied the request') && !error.contains('failed calling')
   checked: "!rejected && size(hooks) > 0"
+  # A check that an earlier fault keeps from being made is left out, not ruled out.
+  anyService: "checked && hooks.exists(hook, has(hook.service) && !(has(hook.fault) && hook.fault.code == 'service-missing'))"
   calledServices: hooks.filter(hook, has(hook.service)).map(hook, hook.service)
   place: "size(calledServices) == 1 ? calledServices[0].split('/') : ['NAMESPACE', 'SERVICE']"
   callers: "cluster.flavour == 'gke' && error.matches('No agent available|onnectivity|dial timeout, backstop') ? gke.tunnel : cluster.controlPlane"
@@ -97,7 +99,7 @@ hypotheses:
       settle: "Check that --context is the cluster with the fault. This one has {{ size(webhookChoices) > 0 ? sentence(webhookChoices) : 'none' }}."
 
   - title: Its Service is gone
-    if: checked
+    if: "checked && hooks.exists(hook, has(hook.service))"
     each: { hook: hooks }
     when: has(hook.fault) && hook.fault.code == 'service-missing'
     cause: service-missing
@@ -115,7 +117,7 @@ hypotheses:
       - kubectl -n NAMESPACE get service SERVICE
 
   - title: It calls a port that its Service lacks
-    if: checked
+    if: anyService
     each: { hook: hooks }
     when: has(hook.fault) && hook.fault.code == 'service-port-mismatch'
     cause: service-port-mismatch
@@ -129,22 +131,22 @@ hypotheses:
       - kubectl -n NAMESPACE get service SERVICE -o 'jsonpath={.spec.ports}'
 
   - title: Its Service points at the wrong port of the pods
-    if: checked
-    each:
-      hook: hooks
-      # Pods need not declare the ports that they listen on, so an undeclared one counts only with a refusal.
-      fault: "has(hook.fault) ? [hook.fault] : error.contains('connection refused') && has(hook.undeclared) ? [hook.undeclared] : []"
-    when: fault.code == 'target-port-mismatch'
+    if: "anyService && hooks.exists(hook, !has(hook.fault) || hook.fault.code == 'target-port-mismatch')"
+    each: { hook: hooks }
+    # Pods need not declare the ports that they listen on, so an undeclared one counts only with a refusal.
+    when: "has(hook.fault) ? hook.fault.code == 'target-port-mismatch' : error.contains('connection refused') && has(hook.undeclared)"
     cause: target-port-mismatch
     resource: "{{ hook.service }}"
-    explain: "{{ hook.label }} cannot be called. {{ fault.summary }}"
-    fix: { advice: "{{ fault.advice }}", owner: fault.owner }
-    ruledOut: No targetPort is at odds with the pods.
+    explain: "{{ hook.label }} cannot be called. {{ has(hook.fault) ? hook.fault.summary : hook.undeclared.summary }}"
+    fix:
+      advice: "{{ has(hook.fault) ? hook.fault.advice : hook.undeclared.advice }}"
+      owner: "has(hook.fault) ? hook.fault.owner : hook.undeclared.owner"
+    ruledOut: Each targetPort resolves to a port of the pods.
     manual:
       - kubectl -n NAMESPACE get pods -l SELECTOR -o 'jsonpath={.items[*].spec.containers[*].ports}'
 
   - title: None of its pods is ready
-    if: checked
+    if: "anyService && hooks.exists(hook, !has(hook.fault) || hook.fault.code == 'no-ready-endpoints')"
     each: { hook: hooks }
     when: has(hook.fault) && hook.fault.code == 'no-ready-endpoints'
     cause: no-ready-endpoints
@@ -152,12 +154,12 @@ hypotheses:
     explain: "{{ hook.label }} cannot be called. {{ hook.fault.summary }}"
     evidence: hook.fault.evidence
     fix: { advice: "{{ hook.fault.advice }}", owner: hook.fault.owner }
-    ruledOut: No Service that leads to pods lacks a ready one.
+    ruledOut: Each Service has a ready endpoint.
     manual:
       - kubectl -n NAMESPACE get endpointslices -l kubernetes.io/service-name=SERVICE -o wide
 
   - title: The API server does not trust its certificate
-    if: checked
+    if: "anyService || checked && hooks.exists(hook, !has(hook.service))"
     each: { hook: hooks }
     when: >-
       (has(hook.caProblem) || named && error.contains('x509:'))
@@ -180,7 +182,7 @@ hypotheses:
       - kubectl get validatingwebhookconfiguration NAME -o 'jsonpath={.webhooks[0].clientConfig.caBundle}' | base64 -d | openssl x509 -noout -subject -dates
 
   - title: The control plane cannot reach its pods
-    if: checked
+    if: "checked && hooks.exists(hook, !has(hook.fault))"
     each: { hook: hooks }
     when: "!has(hook.fault) && size(hook.targets) > 0"
     trace: { from: callers, to: hook.targets }

@@ -1,6 +1,6 @@
-import type { V1Node, V1Pod } from '@kubernetes/client-node';
+import type { V1ContainerPort, V1Node, V1Pod } from '@kubernetes/client-node';
 import { Unknown } from '../inventory/unknown.js';
-import type { View } from '../inventory/view.js';
+import { derived, type View } from '../inventory/view.js';
 import type { Protocol } from '../net/ports.js';
 import { shell } from '../text/shell.js';
 import { type Endpoint, ipv4, type NodeIdentity } from '../trace/endpoint.js';
@@ -16,10 +16,6 @@ export function podEndpoint(view: View, pod: V1Pod): Endpoint {
       settle: `See why: ${shell('kubectl', 'describe', 'pod', '-n', namespace, name)}`,
     });
   }
-  const ports = (spec?.containers ?? []).flatMap((container) => container.ports ?? []);
-  const node = view.inventory.listing(nodes).gap
-    ? undefined
-    : view.inventory.find(nodes, undefined, spec?.nodeName ?? '');
   return {
     label: `pod ${namespace}/${name}`,
     addresses: ipv4(status.podIP),
@@ -30,10 +26,18 @@ export function podEndpoint(view: View, pod: V1Pod): Endpoint {
       annotations,
       hostNetwork: spec?.hostNetwork === true,
       ownerKind: ownerReferences?.find((owner) => owner.controller)?.kind,
-      ports: ports.map((port) => ({ name: port.name, port: port.containerPort, protocol: protocolOf(port) })),
+      ports: declaredPorts(pod).map((port) => ({
+        name: port.name,
+        port: port.containerPort,
+        protocol: protocolOf(port),
+      })),
     },
     // The pod itself says enough about its node where Nodes may not be listed.
-    node: node ? identityOf(node) : { name: spec?.nodeName ?? '', address: status.hostIP ?? '', labels: {} },
+    node: nodeIdentities(view).get(spec?.nodeName) ?? {
+      name: spec?.nodeName ?? '',
+      address: status.hostIP ?? '',
+      labels: {},
+    },
   };
 }
 
@@ -49,6 +53,17 @@ export function protocolOf({ protocol }: { protocol?: string }): Protocol {
 export function isReady({ status }: V1Pod | V1Node): boolean {
   return status?.conditions?.some(({ type, status: value }) => type === 'Ready' && value === 'True') ?? false;
 }
+
+export function declaredPorts({ spec }: V1Pod): V1ContainerPort[] {
+  const [only, second] = spec?.containers ?? [];
+  // Most pods have one container, and this runs for every pod.
+  return second ? (spec?.containers ?? []).flatMap(({ ports }) => ports ?? []) : (only?.ports ?? []);
+}
+
+const nodeIdentities = derived(
+  ({ inventory }: View) =>
+    new Map(inventory.listing(nodes).items.map((node) => [node.metadata?.name, identityOf(node)])),
+);
 
 function identityOf({ metadata, spec, status }: V1Node): NodeIdentity {
   const internal = (status?.addresses ?? []).filter(({ type }) => type === 'InternalIP').map(({ address }) => address);

@@ -103,6 +103,13 @@ describe('the configuration', () => {
     expect(JSON.stringify(report)).not.toContain('secret-path');
   });
 
+  test('with its Service gone rules nothing behind that Service out', async () => {
+    const { kubernetes, run } = withWebhook(gkeSample());
+    expect((await run()).ruledOut).toHaveLength(6);
+    kubernetes.services.pop();
+    expect((await run()).ruledOut).toEqual([]);
+  });
+
   test('with an expired caBundle', async () => {
     vi.useFakeTimers({ now: new Date('2120-02-01'), toFake: ['Date'] });
     const report = await withWebhook(gkeSample()).run().finally(vi.useRealTimers);

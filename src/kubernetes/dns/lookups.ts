@@ -89,11 +89,11 @@ function queriesTo(world: World, address: string, clients: V1Pod[], caches: V1Po
     return lookups(world, clients, targets, service?.metadata?.namespace ?? '');
   }
   const servers = BOTH.map((protocol) => serviceTarget(world, DNS_SERVICE, protocol, DNS_PORT));
+  const [cache] = caches;
+  if (!cache) return lookups(world, clients, servers);
   const cachedNodes = new Set(caches.map(({ spec }) => spec?.nodeName));
   const byCache = indexBy(clients, ({ spec }) => String(cachedNodes.has(spec?.nodeName)));
   const direct = lookups(world, byCache.get('false') ?? [], servers);
-  const [cache] = caches;
-  if (!cache) return direct;
 
   // The cache is on the client's node, so no firewall of the cloud sees this leg. Where it is a pod with an address
   // of its own, a client falls back on kube-dns while the cache restarts.

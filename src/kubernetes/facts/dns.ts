@@ -58,7 +58,7 @@ function clientsOf(
     isSource: pod.status?.podIP === source,
   });
   if (client.startsWith('pod/')) return one(podNamed(world, client.slice('pod/'.length)));
-  const sender = client === '' ? podAt(world, source) : undefined;
+  const sender = client === '' && source !== '' ? podAt(world, source) : undefined;
   if (sender) return one(sender);
   const all = world.inventory.list(pods).filter(isLive);
   if (client === '') return { clients: all, label: 'all pods' };

@@ -45,9 +45,9 @@ export function ipBlockMatchesNodes(view: View, { ipBlockMatchesPods }: Enforcem
 }
 
 function namesOf({ metadata, spec }: V1DaemonSet): string[] {
-  return [`${metadata?.name}`, ...(spec?.template.spec?.containers ?? []).map(({ name }) => name)];
+  return [`${metadata?.name}`, ...(spec?.template?.spec?.containers ?? []).map(({ name }) => name)];
 }
 
 function argumentsOf({ spec }: V1DaemonSet): string[] {
-  return (spec?.template.spec?.containers ?? []).flatMap(({ command = [], args = [] }) => [...command, ...args]);
+  return (spec?.template?.spec?.containers ?? []).flatMap(({ command = [], args = [] }) => [...command, ...args]);
 }

@@ -1,4 +1,4 @@
-import type { V1ContainerPort, V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
+import type { V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
 import { uniq } from 'es-toolkit';
 import type { World } from '../../facts/world.js';
 import type { Owner } from '../../fix/change.js';
@@ -8,7 +8,7 @@ import { shell } from '../../text/shell.js';
 import { countOf, didYouMean, listOf } from '../../text/words.js';
 import type { CauseCode } from '../../trace/finding.js';
 import { denied, type Hop } from '../../trace/path.js';
-import { protocolOf } from '../endpoints.js';
+import { declaredPorts, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
 import { services } from '../kinds/traffic.js';
 import { pods } from '../kinds/workloads.js';
@@ -42,7 +42,7 @@ export function faultOf(world: World, key: string, protocol: Protocol, number: n
   const isUnnamed =
     typeof port.targetPort === 'string' &&
     selected.length > 0 &&
-    !selected.some((pod) => declared(pod).some(({ name }) => name === port.targetPort));
+    !selected.some((pod) => declaredPorts(pod).some(({ name }) => name === port.targetPort));
   return hasReady || isUnnamed ? wrongTarget(service, port, selected) : unserved(world, service, selected);
 }
 
@@ -87,7 +87,7 @@ function lacksPort(service: V1Service, wanted: string): ServiceFault {
 function wrongTarget(service: V1Service, port: V1ServicePort, selected: V1Pod[]): ServiceFault {
   const own = uniq(
     selected
-      .flatMap(declared)
+      .flatMap(declaredPorts)
       .map((own) => `${protocolOf(own)}/${own.containerPort}${own.name ? ` (${own.name})` : ''}`),
   );
   const problem = service.spec?.selector
@@ -143,10 +143,6 @@ function almostSelected({ inventory }: World, { metadata, spec }: V1Service): st
 function stateOf({ status }: V1Pod): string {
   const reason = status?.conditions?.find((condition) => condition.status !== 'True' && condition.reason)?.reason;
   return `${status?.phase ?? 'Pending'} and not ready${reason ? ` (${reason})` : ''}`;
-}
-
-function declared({ spec }: V1Pod): V1ContainerPort[] {
-  return (spec?.containers ?? []).flatMap((container) => container.ports ?? []);
 }
 
 function about(service: V1Service, code: CauseCode, problem: string, evidence: string[], advice: string): ServiceFault {
