@@ -26,7 +26,7 @@ errors:
   - pattern: conversion webhook for [^:]{1,200} failed
     priority: 2
     set: { kind: conversion }
-  - pattern: (?:webhook|failed)[^/]{0,300}Post "?https://(?<name>[\w-]+)\.(?<namespace>[\w-]+)\.svc:\d+
+  - pattern: webhook.{0,300}?Post "?https://(?<name>[\w-]+)\.(?<namespace>[\w-]+)\.svc:\d+
     set: { service: $<namespace>/$<name> }
   # A call to a ClusterIP shows the Service's 443, which is not the port to open.
   - pattern: "webhook.{0,600}?dial tcp [\\d.]+:(?!443:)(?<port>\\d+): i/o timeout"
@@ -80,7 +80,7 @@ let:
   anyService: "checked && hooks.exists(hook, has(hook.service) && !(has(hook.fault) && hook.fault.code == 'service-missing'))"
   calledServices: hooks.filter(hook, has(hook.service)).map(hook, hook.service)
   place: "size(calledServices) == 1 ? calledServices[0].split('/') : ['NAMESPACE', 'SERVICE']"
-  callers: "cluster.flavour == 'gke' && error.matches('No agent available|onnectivity|dial timeout, backstop') ? gke.tunnel : cluster.controlPlane"
+  callers: "cluster.flavour == 'gke' && error.matches('No agent available|[Kk]onnectivity|dial timeout, backstop') ? gke.tunnel : cluster.controlPlane"
 
 observed: "hooks.filter(hook, has(hook.failure)).map(hook, hook.label + ' is not available. ' + hook.failure)"
 
