@@ -51,6 +51,4 @@ export interface Nameservice {
   nodeResolver: string;
   /** Set where the cloud gives pods another nameserver than the kube-dns Service, which is then not used. */
   podResolver?: string;
-  /** Whether a cache runs on each node, where the cloud says so. */
-  cached?: boolean;
 }

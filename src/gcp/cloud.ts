@@ -46,6 +46,5 @@ function nameservice(view: View): Nameservice {
   return {
     nodeResolver: METADATA_SERVER,
     podResolver: isCloudDns ? (cached ? NODE_CACHE : METADATA_SERVER) : undefined,
-    cached,
   };
 }
