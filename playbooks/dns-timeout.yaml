@@ -60,12 +60,14 @@ let:
   answered: >-
     error.matches('no such host|Name or service not known|ENOTFOUND|NXDOMAIN')
     && !error.matches('timeout|timed out|Temporary failure|EAI_AGAIN')
+  ofKubectl: error.contains('Unable to connect to the server')
+  checked: "!answered && !ofKubectl"
   inPod: "has(dns.pod) ? '-n ' + quote(dns.pod.split('/')[0]) + ' ' + quote(dns.pod.split('/')[1]) : '-n NAMESPACE POD'"
 
 hypotheses:
   - title: The DNS Service is gone
     id: gone
-    if: "!answered && dns.usesClusterDns"
+    if: "checked && dns.usesClusterDns"
     when: has(dns.fault) && dns.fault.code == 'service-missing'
     cause: service-missing
     resource: "{{ dns.fault.resource }}"
@@ -80,7 +82,7 @@ hypotheses:
 
   - title: No DNS pod is ready
     unless: gone
-    if: "!answered && dns.usesClusterDns"
+    if: "checked && dns.usesClusterDns"
     when: has(dns.fault) && dns.fault.code == 'no-ready-endpoints'
     cause: no-ready-endpoints
     resource: "{{ dns.fault.resource }}"
@@ -92,7 +94,7 @@ hypotheses:
       - kubectl -n kube-system get pods -l k8s-app=kube-dns -o wide
 
   - title: The cache on the node is down
-    if: "!answered && dns.cached"
+    if: "checked && dns.cached"
     when: size(dns.deadCaches) > 0
     cause: no-ready-endpoints
     resource: kube-system/node-local-dns
@@ -103,7 +105,7 @@ hypotheses:
       - kubectl -n kube-system get pods -l k8s-app=node-local-dns -o wide
 
   - title: The pods cannot reach their nameserver
-    if: "!answered"
+    if: checked
     each: { query: dns.queries }
     trace: { from: query.from, to: query.to }
     ruledOut: Port 53 is open over UDP and TCP from {{ dns.clients }} to the nameserver that their dnsPolicy gives.
@@ -115,7 +117,7 @@ hypotheses:
       - gcloud compute firewall-rules list --filter 'direction=EGRESS' --sort-by priority
 
   - title: The cache cannot reach cluster DNS
-    if: "!answered && dns.cached && dns.usesClusterDns"
+    if: "checked && dns.cached && dns.usesClusterDns"
     each: { miss: dns.misses }
     trace: { from: miss.from, to: miss.to }
     ruledOut: The cache reaches the DNS pods over TCP, which it uses for every name in the cluster.
@@ -123,7 +125,7 @@ hypotheses:
       - kubectl -n kube-system logs -l k8s-app=node-local-dns --tail=20
 
   - title: Cluster DNS cannot reach its upstream
-    if: "!answered && (dns.cached || dns.usesClusterDns)"
+    if: "checked && (dns.cached || dns.usesClusterDns)"
     each: { forward: dns.forwards }
     trace: { from: forward.from, to: forward.to }
     ruledOut: The path to the nodes' resolver, which answers for names outside the cluster, is open.
@@ -143,21 +145,24 @@ notCovered:
   - Upstreams and stub domains that the Corefile or the kube-dns ConfigMap adds, and a kubelet with a clusterDNS of its own.
 
 otherwise:
+  - if: ofKubectl
+    suspect: This lookup is kubectl's and not a pod's. The API server's name is private or gone, or this machine's resolver is out of reach
+    check: kubectl config view --minify -o 'jsonpath={.clusters[0].cluster.server}'
   - if: answered || error.matches('resolve host|UnknownHost|bad address')
     suspect: The name is wrong, or belongs to a Service in another namespace, which needs NAME.NAMESPACE
     check: kubectl get services -A
   - if: answered || has(dns.pod) && !dns.usesClusterDns
     suspect: The pod does not use cluster DNS. With dnsPolicy Default, or with hostNetwork and ClusterFirst, it cannot resolve Services
     check: kubectl exec {{ inPod }} -- cat /etc/resolv.conf
-  - if: "!answered"
+  - if: checked
     suspect: The DNS pods are overloaded, or cannot reach an upstream of their own
     check: kubectl -n kube-system logs -l k8s-app=kube-dns --all-containers --tail=50
-  - if: "!answered && cluster.cloud == 'aws'"
+  - if: "checked && cluster.cloud == 'aws'"
     suspect: A node sends the VPC resolver more than its limit of 1,024 packets a second (run this on a DNS pod's node)
     check: ethtool -S INTERFACE | grep linklocal_allowance_exceeded
-  - if: "!answered"
+  - if: checked
     suspect: The node's connection tracking is full or loses UDP races, which shows as lookups of exactly 5 seconds (run this on the node)
     check: conntrack -S
-  - if: "!answered"
+  - if: checked
     suspect: kube-proxy or the network plugin is down on the node, so the ClusterIP leads nowhere
     check: kubectl -n kube-system get daemonsets

@@ -163,6 +163,15 @@ describe('errors', () => {
     ]);
   });
 
+  test("kubectl's own lookup blames nothing in the cluster", async () => {
+    const error = 'Unable to connect to the server: dial tcp: lookup api.example.org: i/o timeout';
+    const report = await diagnose({ playbook: 'dns-timeout', error, replies: denyEgress({}).sample.replies() });
+    expect([outcomeOf(report), report.otherwise[0]?.suspect]).toEqual([
+      'inconclusive',
+      expect.stringContaining("kubectl's"),
+    ]);
+  });
+
   test("the source is the client if it is a pod's, and otherwise all pods are", async () => {
     const { sample, kubernetes, site, ledger } = gkeWithApps();
     kubernetes.addNetworkPolicy('front', 'deny', { policyTypes: ['Egress'] });
