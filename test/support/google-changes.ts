@@ -63,7 +63,7 @@ export const CHANGES = {
     sample.cluster.masterAuthorizedNetworksConfig = {
       enabled: true,
       cidrBlocks: [{ cidrBlock: '192.0.2.0/26', displayName: 'The "main" office' }],
-      gcpPublicCidrsAccessEnabled: true,
+      gcpPublicCidrsAccessEnabled: false,
       privateEndpointEnforcementEnabled: true,
     };
     const lists = { add: ['198.51.100.9/32'], keep: ['192.0.2.0/26'] };

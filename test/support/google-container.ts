@@ -39,7 +39,11 @@ export function containerApi(sample, options) {
 
   return (request) => {
     const { method, path } = request;
-    const cluster = () => ({ ...sample.cluster, ...(running && { status: 'RECONCILING' }) });
+    const cluster = () => ({
+      currentNodeVersion: sample.cluster.currentMasterVersion,
+      ...sample.cluster,
+      ...(running && { status: 'RECONCILING' }),
+    });
     if (/^projects\/[^/]+\/locations\/-\/clusters$/.test(path)) {
       return projectOf(path) === projectOf(sample.cluster.selfLink) ? { clusters: [cluster()] } : {};
     }

@@ -73,8 +73,8 @@ function render(changes: AuthorizedNetworksChange[], context: RenderContext): Fo
   const command = updateCommand(cluster, {
     'enable-master-authorized-networks': true,
     'master-authorized-networks': blocks,
-    'enable-google-cloud-access': current.gcpPublicCidrsAccessEnabled,
-    'enable-authorized-networks-on-private-endpoint': current.privateEndpointEnforcementEnabled,
+    ...restated('enable-google-cloud-access', current.gcpPublicCidrsAccessEnabled),
+    ...restated('enable-authorized-networks-on-private-endpoint', current.privateEndpointEnforcementEnabled),
   });
   const loss = entries.some((entry) => entry.display_name) ? ', and drops the names of its entries' : '';
   const config = new HclBlock({
@@ -87,4 +87,9 @@ function render(changes: AuthorizedNetworksChange[], context: RenderContext): Fo
     terraform: clusterResource(cluster, { master_authorized_networks_config: config }, context),
     ...authorizedNetworksInput(cluster, entries, context),
   };
+}
+
+// gcloud sends only the settings that it is given, so one that is off is stated too.
+function restated(flag: string, isOn?: boolean): Record<string, boolean> {
+  return isOn === undefined ? {} : { [isOn ? flag : `no-${flag}`]: true };
 }
