@@ -8,6 +8,7 @@ import { messageOf } from '../../text/usage-error.js';
 import { type GcpApi, type GcpRequest, Refusal, type Service } from '../api.js';
 import type { Login } from './login.js';
 import { API_NAMES, isPassing, refusalOf } from './refusal.js';
+import { silenceGuard } from './silence-guard.js';
 import { within } from './within.js';
 
 const MOST_AT_ONCE = 16;
@@ -31,6 +32,7 @@ interface Connection {
 export function caller(connection: Connection): GcpApi['call'] {
   const { roots, login, signal, patience } = connection;
   const limit = pLimit(MOST_AT_ONCE);
+  const guards = { compute: silenceGuard(patience.call), container: silenceGuard(patience.call) };
   // By the refused token, so that the calls that shared it share one refresh.
   const refreshes = new Map<string | undefined, Promise<void>>();
 
@@ -48,14 +50,16 @@ export function caller(connection: Connection): GcpApi['call'] {
     };
     const silence = unreachable(service, roots[service], `no answer in ${patience.call / 1000} s`);
     return limit(() =>
-      within(patience.call, signal, silence, (cancel) =>
-        pRetry(() => attempt(cancel), {
-          retries: 4,
-          minTimeout: patience.backoff,
-          randomize: true,
-          signal: cancel,
-          shouldRetry: (error) => (error instanceof Refusal ? isPassing(error) : error instanceof Lost),
-        }),
+      guards[service](() =>
+        within(patience.call, signal, silence, (cancel) =>
+          pRetry(() => attempt(cancel), {
+            retries: 4,
+            minTimeout: patience.backoff,
+            randomize: true,
+            signal: cancel,
+            shouldRetry: (error) => (error instanceof Refusal ? isPassing(error) : error instanceof Lost),
+          }),
+        ),
       ),
     );
   };

@@ -96,6 +96,17 @@ describe('a passing fault', () => {
     expect((await gapOf(read())).what).toContain('no answer in 0.3 s');
   });
 
+  it('does not wait again for a service that has never answered, but does for one that has', async () => {
+    const { sample, google, api, read } = await setUp({ patience: { ...PATIENCE, call: 1500 } });
+    const list = () => api.call('container', `projects/${sample.plan.project}/locations/-/clusters`);
+    await list();
+    google.disturb(/./, { hang: true }, 2);
+    await Promise.all([gapOf(read()), gapOf(list())]);
+    expect((await gapOf(read())).what).toContain('no answer');
+    expect(await list()).toHaveProperty('clusters');
+    expect(google.requests.filter(({ service }) => service === 'compute')).toHaveLength(1);
+  });
+
   it('ends with the reason of an abort, and starts no more calls', async () => {
     const controller = new AbortController();
     const { google, read } = await setUp({ signal: controller.signal });
