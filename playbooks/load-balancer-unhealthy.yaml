@@ -32,6 +32,7 @@ let:
   asked: inquiry(input.?service.orValue(''), input.?ingress.orValue(''), error)
   onAws: cluster.cloud == 'aws'
   exposures: asked.exposures
+  choices: aws.choices(asked)
 
 observed: asked.troubles
 
@@ -39,8 +40,8 @@ hypotheses:
   - id: ambiguous
     title: Targets have several security groups with the cluster's tag
     if: onAws
-    each: { choice: "aws.failedChoices(asked)" }
-    when: size(choice.matching) > 1
+    each: { choice: choices }
+    when: "!has(choice.chosen) && size(choice.matching) > 1"
     cause: ambiguous-security-group
     resource: "{{ sentence(choice.matching.map(group, group.id)) }}"
     explain: >-
@@ -56,7 +57,8 @@ hypotheses:
         the other has its rules.
         {{ cluster.flavour == 'eks' ? "Never untag EKS's own group: the next cluster update puts the tag back." : '' }}
       changes: choice.narrowing
-    ruledOut: The controller finds one group to open on each interface.
+    ruledOut: >-
+      The controller finds one group to open on each interface, such as {{ choices[0].chosen.id }} on {{ choices[0].holders }}.
     manual:
       - aws ec2 describe-network-interfaces --network-interface-ids ENI --query 'NetworkInterfaces[].Groups'
       - aws ec2 describe-security-groups --filters Name=tag-key,Values=kubernetes.io/cluster/CLUSTER
@@ -64,8 +66,8 @@ hypotheses:
   - id: untagged
     title: Targets have several security groups, and none has the cluster's tag
     if: onAws
-    each: { choice: "aws.failedChoices(asked)" }
-    when: size(choice.matching) == 0
+    each: { choice: choices }
+    when: "!has(choice.chosen) && size(choice.matching) == 0"
     cause: no-tagged-security-group
     resource: "{{ sentence(choice.attached.map(group, group.id)) }}"
     explain: >-
@@ -125,6 +127,7 @@ hypotheses:
     manual: ["aws elbv2 describe-target-groups --query 'TargetGroups[].[TargetGroupName,TargetType]'"]
 
   - title: Health checks or traffic do not get to the targets
+    if: "!onAws || size(asked.knownPools) == 0 || asked.knownPools.exists(pool, aws.targetGroup(pool, error).obstacle == '')"
     each:
       {
         exposure: exposures,
@@ -216,8 +219,26 @@ hypotheses:
         If the subnet is meant to be private, take the tag kubernetes.io/role/elb off it, and list public subnets in
         {{ targetGroup.prefix }}subnets. {{ aws.publishing(subnet).advice }}
       changes: aws.publishing(subnet).changes
+      formats: { cli: "{{ aws.publishing(subnet).?command.orValue('') }}" }
     ruledOut: Its subnets suit its scheme.
     manual: ["aws ec2 describe-route-tables --filters Name=association.subnet-id,Values=SUBNET"]
+
+  - title: The region has no proxy-only subnet
+    if: "!onAws"
+    each: { subject: gke.needingProxies(asked) }
+    when: "!has(gke.proxyOnlySubnet.range)"
+    cause: proxy-only-subnet
+    resource: "{{ cluster.location }}"
+    explain: >-
+      {{ subject }} needs a regional load balancer, whose proxies run in an active proxy-only subnet. There is none in
+      {{ gke.proxyOnlySubnet.place }}.
+    evidence: gke.proxyOnlySubnet.nearMisses
+    fix:
+      advice: >-
+        A new one needs an unused range, /26 at least and better /23. The firewall must then admit that range to the pods.
+      formats: { cli: "{{ gke.proxyOnlySubnet.command }}" }
+    ruledOut: "{{ gke.proxyOnlySubnet.range }} is the active one."
+    manual: ["gcloud compute networks subnets list --filter='purpose~PROXY' --project HOST_PROJECT"]
 
   - title: The targets answer the health check with the wrong code
     if: onAws
@@ -305,6 +326,10 @@ hypotheses:
     manual: [kubectl get events -A --field-selector involvedObject.kind=TargetGroupBinding]
 
 notes:
+  - if: onAws && asked.knownPools.exists(pool, aws.targetGroup(pool, error).obstacle == '' && aws.targetGroup(pool, error).choices.exists(choice, !has(choice.chosen)))
+    text: >-
+      Some targets have several security groups, and not exactly one with the cluster's tag. Their port is open all the
+      same, but the controller will not open one for a new load balancer.
   - if: "!onAws && gke.networkProject != cluster.account"
     text: >-
       The cluster is on a Shared VPC. Firewall rules belong in the host project, {{ gke.networkProject }}, where GKE

@@ -24,10 +24,16 @@ inputs:
     about: The Service's port or node port. Without one, all its ports are checked.
     type: port
     optional: true
+  protocol:
+    about: The protocol of that node port. It is needed only where Kubernetes cannot be read.
+    type: protocol
+    default: tcp
 
 let:
   port: input.?port.orValue(0)
   ways: identify(input.client).map(client, access(input.service, client, port))
+
+observed: "has(input.client) && size(ways) > 0 ? ways[0].pools.filter(pool, has(pool.trouble)).map(pool, pool.trouble) : []"
 
 hypotheses:
   - title: The Service leads to no pod, or something on the way drops the call
@@ -60,6 +66,13 @@ hypotheses:
       - kubectl describe service NAME -n NAMESPACE
       - aws ec2 describe-security-group-rules --filters Name=group-id,Values=NODE_GROUP
 
+  - title: The nodes do not admit the client on the node port
+    if: has(input.client) && port >= 30000 && !inquiry(input.service, '', '').readable
+    each: { client: endpoints(input.client) }
+    trace: { from: client, to: "workerPorts(client, input.protocol, port)" }
+    ruledOut: The cloud's rules let {{ input.client }} reach the nodes on {{ input.protocol }}/{{ port }}.
+    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=NODE_GROUP]
+
   - title: Its targetPort is not a port of its pods
     each: { fault: "undeclaredTargets(input.service, port)" }
     when: fault.code == 'target-port-mismatch'
@@ -70,8 +83,6 @@ hypotheses:
     fix: { advice: "{{ fault.advice }}" }
     ruledOut: The pods declare that port, or none at all.
     manual: ["kubectl get pods -n NAMESPACE -o jsonpath='{..containerPort}'"]
-
-observed: "has(input.client) ? access(input.service, identify(input.client)[0], port).pools.filter(pool, has(pool.trouble)).map(pool, pool.trouble) : []"
 
 notes:
   - if: "!has(input.client)"

@@ -17,6 +17,7 @@ hypotheses:
     fix:
       advice: "{{ aws.publishing(use.subnet).advice }}"
       changes: aws.publishing(use.subnet).changes
+      formats: { cli: "{{ aws.publishing(use.subnet).?command.orValue('') }}" }
     ruledOut: Every internet-facing load balancer, NAT gateway and bastion has a route to an internet gateway.
     manual:
       - aws ec2 describe-route-tables --filters Name=vpc-id,Values=VPC

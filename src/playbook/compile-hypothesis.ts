@@ -1,7 +1,7 @@
-import { mapValues } from 'es-toolkit';
+import { mapValues, pickBy } from 'es-toolkit';
 import { ChangeType, EndpointType, OwnerType, TargetType } from '../facts/shapes.js';
 import type { Type } from '../facts/types.js';
-import type { Proposal } from '../fix/change.js';
+import type { Formats, Proposal } from '../fix/change.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
 import { didYouMean } from '../text/words.js';
@@ -126,7 +126,10 @@ function proposalOf(fix: NonNullable<ConditionCheck['fix']>, compiler: Compiler)
     advice: advice?.(row),
     changes: changes?.(row),
     owner: owner && ifKnown(() => OwnerType.fromCel(owner(row))),
-    formats: mapValues(formats, (format) => format(row)),
+    formats: pickBy(
+      mapValues(formats, (format) => format(row)),
+      Boolean,
+    ) as Formats,
   });
 }
 

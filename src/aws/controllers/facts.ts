@@ -83,7 +83,12 @@ export const controllerFacts: Fact[] = [
 
 function plansFor(world: World, inquiry: Inquiry): Plan[] {
   const presumed = plansIn(world, inquiry.given.error);
-  if (presumed.length > 0 && !inquiry.readable) return presumed;
+  if (presumed[0] && !inquiry.readable) {
+    // Where the error does not tell the scheme, it is the one that fails, and the default if both do.
+    const fails = (plan: Plan): boolean =>
+      placementOf(world, plan).chosen.length < placementOf(world, plan).zonesNeeded;
+    return [presumed.find(fails) ?? presumed[0]];
+  }
   return mapTogether(
     inquiry.named ? inquiry.requests : inquiry.waiting,
     (request) => planOf(world, request) ?? [],

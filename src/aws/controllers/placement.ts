@@ -1,5 +1,5 @@
 import { sortBy, uniqBy } from 'es-toolkit';
-import type { View } from '../../inventory/view.js';
+import { derived, type View } from '../../inventory/view.js';
 import { type Subnet, vpcSubnets } from '../subnets/subnet.js';
 import {
   clusterNameOf,
@@ -29,50 +29,63 @@ export interface Placement extends Discovery {
   doubled: Subnet[];
 }
 
+/** Thousands of Services ask the same few questions, so each is answered once. */
 export function placementOf(view: View, plan: Plan): Placement {
+  const { maker, type, scheme, namedSubnets, subnetTags } = plan;
+  const [known, key] = [placements(view), JSON.stringify([maker, type, scheme, namedSubnets, subnetTags])];
+  const placement = known.get(key) ?? place(view, plan);
+  known.set(key, placement);
+  return placement;
+}
+
+const placements = derived((_view: View) => new Map<string, Placement>());
+
+function place(view: View, plan: Plan): Placement {
   const discovery = discover(view, plan);
   const { chosen, rejected } = discovery;
-  const zonesNeeded =
-    plan.type === 'application' && !plan.controller?.gate('ALBSingleSubnet', false) && !chosen[0]?.onOutpost ? 2 : 1;
+  const isSingle =
+    plan.type !== 'application' || plan.controller?.gate('ALBSingleSubnet', false) || chosen[0]?.onOutpost;
+  const zonesNeeded = isSingle ? 1 : 2;
   const failed = (test: Rejection['test']): Subnet[] =>
-    rejected.filter((rejection) => rejection.test === test).map(({ subnet }) => subnet);
-  const outside = (taken: Subnet[]) => (subnet: Subnet) => !taken.some(({ zone }) => zone === subnet.zone);
-  const wanted = (test: Rejection['test']): Subnet[] =>
-    chosen.length < zonesNeeded ? failed(test).filter(outside(chosen)).filter(suits) : [];
+    rejected.filter((one) => one.test === test).map(({ subnet }) => subnet);
+  /** Those that fail the test, in zones that `taken` lacks, while it has too few. */
+  const beyond = (taken: Subnet[], test: Rejection['test']): Subnet[] =>
+    taken.length < zonesNeeded ? failed(test).filter(({ zone }) => !taken.some((other) => other.zone === zone)) : [];
 
-  // An internal load balancer works in a public subnet too, but that is a last resort.
-  const suits = (subnet: Subnet): boolean =>
-    plan.scheme === 'internet-facing'
-      ? subnet.isPublic
-      : !subnet.isPublic || vpcSubnets(view).every(({ isPublic }) => isPublic);
   const mendable = (test: Rejection['test']): Subnet[] =>
-    chosen.length < zonesNeeded
-      ? failed(test).filter((subnet) => outside(chosen)(subnet) && (plan.scheme === 'internal' || subnet.isPublic))
-      : [];
+    beyond(chosen, test).filter((subnet) => plan.scheme === 'internal' || subnet.isPublic);
   const [foreign, full] = [mendable('other-cluster'), mendable('full')];
   const inReach = uniqBy([...chosen, ...foreign, ...full], ({ zone }) => zone);
-
-  const name = clusterNameOf(view, plan);
-  const ranked = sortBy(
-    inReach.length < zonesNeeded && !plan.subnetTags ? wanted('role-tag').filter(outside(inReach)) : [],
-    [
-      ({ free }) => free < FREE_ADDRESSES,
-      (subnet) => foreignTags(subnet, name).length > 0,
-      (subnet) => !isTaggedFor(subnet, name),
-      ({ exit }) => exit === undefined,
-      ({ free }) => -free,
-    ],
-  );
+  const untagged = plan.subnetTags ? [] : beyond(inReach, 'role-tag').filter((subnet) => suits(view, plan, subnet));
   return {
     ...discovery,
     zonesNeeded,
     zonesInReach: inReach.length,
     get anySuits() {
-      return vpcSubnets(view).some(suits);
+      return vpcSubnets(view).some((subnet) => suits(view, plan, subnet));
     },
     foreign,
     full: [...full, ...chosen.filter(({ free }) => free < FREE_ADDRESSES)],
-    untagged: uniqBy(ranked, ({ zone }) => zone),
+    untagged: bestOfEachZone(untagged, clusterNameOf(view, plan)),
     doubled: plan.namedSubnets ? failed('zone-taken') : [],
   };
+}
+
+// An internal load balancer works in a public subnet too, but that is a last resort.
+function suits(view: View, { scheme }: Plan, { isPublic }: Subnet): boolean {
+  return scheme === 'internet-facing' ? isPublic : !isPublic || vpcSubnets(view).every((other) => other.isPublic);
+}
+
+function bestOfEachZone(subnets: Subnet[], cluster: string): Subnet[] {
+  const ranked = sortBy(subnets, [
+    ({ free }) => free < FREE_ADDRESSES,
+    (subnet) => foreignTags(subnet, cluster).length > 0,
+    (subnet) => !isTaggedFor(subnet, cluster),
+    ({ exit }) => exit === undefined,
+    ({ free }) => -free,
+  ]);
+  return sortBy(
+    uniqBy(ranked, ({ zone }) => zone),
+    ['zone'],
+  );
 }

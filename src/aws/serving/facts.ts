@@ -6,7 +6,7 @@ import type { PoolState } from '../../kubernetes/balancing/pools.js';
 import { ChoiceType, showChoice } from '../controllers/group-facts.js';
 import { SubnetType } from '../subnets/facts.js';
 import { vpcSubnets } from '../subnets/subnet.js';
-import { allFailedChoices, failedChoices, fullChoices, misfitOf, warningsOf } from './obstacles.js';
+import { allChoices, choicesOf, failedChoices, fullChoices, misfitOf, warningsOf } from './obstacles.js';
 import { type AwsPool, prefixOf } from './pool.js';
 
 const TargetGroupType = shape('TargetGroup', 'What only AWS knows of a pool.', {
@@ -17,6 +17,7 @@ const TargetGroupType = shape('TargetGroup', 'What only AWS knows of a pool.', {
   successCodes: [text, 'The status codes that pass the health check.'],
   misfit: [optional(text), 'Why the pods cannot be targets of its type.'],
   obstacle: [text, "What keeps the controller from opening the port: `ambiguous`, `untagged`, `full`, `misfit` or ''."],
+  choices: [list(ChoiceType), "Its controller's choice of group for each kind of target."],
   fullChoices: [list(ChoiceType), 'Where the group that it finds is closed, and at its quota of rules.'],
   warnings: [list(text), 'What the controller says of it, that no success has followed.'],
 });
@@ -29,10 +30,10 @@ export const servingFacts: Fact[] = [
     (world, { pool, error }) => show(world, pool, error),
   ),
   factFunction(
-    'aws.failedChoices',
-    'Where a controller finds no one group to open: on targets that suffer from it, and on the interface in the pasted error.',
+    'aws.choices',
+    "The controllers' choices of group for the targets, and for the interface in the pasted error. One that fails is left out while its port is open and its targets are healthy.",
     { parameters: { inquiry: InquiryType }, returns: list(ChoiceType) },
-    (world, { inquiry }) => allFailedChoices(world, inquiry).map((choice) => showChoice(world, choice)),
+    (world, { inquiry }) => allChoices(world, inquiry).map((choice) => showChoice(world, choice)),
   ),
 ];
 
@@ -55,6 +56,9 @@ function show(world: World, pool: PoolState, error: string): Value<typeof Target
       if (failed) return failed.matching.length > 1 ? 'ambiguous' : 'untagged';
       if (fullChoices(world, pool, error).length > 0) return 'full';
       return misfitOf(world, pool) ? 'misfit' : '';
+    },
+    get choices() {
+      return choicesOf(world, pool).map((choice) => showChoice(world, choice));
     },
     get fullChoices() {
       return fullChoices(world, pool, error).map((choice) => showChoice(world, choice));

@@ -2,6 +2,7 @@ import { uniq } from 'es-toolkit';
 import type { World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
+import { derived } from '../../inventory/view.js';
 import type { Inquiry } from '../../kubernetes/balancing/inquiry.js';
 import type { PoolState } from '../../kubernetes/balancing/pools.js';
 import { standingWarnings } from '../../kubernetes/balancing/warnings.js';
@@ -23,7 +24,7 @@ import { type AwsPool, isLeftToUser } from './pool.js';
 // What keeps a controller from getting a pool's targets registered, and their port opened.
 
 /** The controller's choice of group for the targets, where it is the one to open their port. */
-function choicesOf(world: World, pool: PoolState): GroupChoice[] {
+export const choicesOf = derived((world: World, pool: PoolState): GroupChoice[] => {
   const source = pool.source as AwsPool;
   const { request, balancer, ofNodes, members = [] } = source;
   const by = request && ifKnown(() => claimOf(world, request).by);
@@ -39,7 +40,7 @@ function choicesOf(world: World, pool: PoolState): GroupChoice[] {
   ];
   const interfaces = new Set(targets.flatMap((address) => interfaceAt(world, address) ?? []));
   return chooseGroups(world, controller, [...interfaces].map(holderOf));
-}
+});
 
 /** Those that fail, unless the port is open all the same and nothing is amiss. */
 export function failedChoices(world: World, pool: PoolState): GroupChoice[] {
@@ -47,9 +48,13 @@ export function failedChoices(world: World, pool: PoolState): GroupChoice[] {
   return failed.length > 0 && (pool.trouble || isClosed(pool)) ? failed : [];
 }
 
-/** A pool that cannot be read is left out here, since its trace is unknown too. */
-export function allFailedChoices(world: World, inquiry: Inquiry): GroupChoice[] {
-  const ofPools = mapTogether(inquiry.knownPools, (pool) => ifKnown(() => failedChoices(world, pool)) ?? []).flat();
+/** Those that succeed, and those that fail and matter. A pool that cannot be read shows as unknown in its trace. */
+export function allChoices(world: World, inquiry: Inquiry): GroupChoice[] {
+  const ofPool = (pool: PoolState): GroupChoice[] => [
+    ...failedChoices(world, pool),
+    ...choicesOf(world, pool).filter(({ chosen }) => chosen),
+  ];
+  const ofPools = mapTogether(inquiry.knownPools, (pool) => ifKnown(() => ofPool(pool)) ?? []).flat();
   return uniq([...ofPools, ...failedChoicesIn(world, inquiry.given.error)]);
 }
 

@@ -38,6 +38,7 @@ const RowType = shape('SubnetRow', 'A line of the table of subnets.', {
 
 const PublishingType = shape('Publishing', 'How to make a subnet public.', {
   changes: [list(ChangeType), 'The route, unless it would cut something else off.'],
+  command: [optional(text), 'A command for a step that netdoctor cannot make itself.'],
   advice: [text, 'What to do, in words.'],
 });
 

@@ -11,6 +11,8 @@ export interface Publishing {
   /** Empty where the route would cut something else off, or the VPC has no gateway. */
   changes: Route[];
   advice: string;
+  /** For a step that netdoctor cannot make itself. */
+  command?: string;
 }
 
 export function publishing(view: View, subnet: Subnet): Publishing {
@@ -41,12 +43,13 @@ export function publishing(view: View, subnet: Subnet): Publishing {
   }
   const open = vpcSubnets(view).find(({ isPublic }) => isPublic)?.routeTable;
   const why = `Other subnets use ${routeTable} too, so leave its routes alone.`;
-  return {
-    changes: [],
-    advice: open
-      ? `${why} Move ${id} to the public table: ${moveCommand(view, subnet, open)}`
-      : `${why} Give ${id} a table of its own, with 0.0.0.0/0 to ${gateway}.`,
-  };
+  return open
+    ? {
+        changes: [],
+        advice: `${why} Associate the subnet with the public table ${open}.`,
+        command: moveCommand(view, subnet, open),
+      }
+    : { changes: [], advice: `${why} Give ${id} a table of its own, with 0.0.0.0/0 to ${gateway}.` };
 }
 
 function moveCommand(view: View, { id, routeTable }: Subnet, to: string): string {

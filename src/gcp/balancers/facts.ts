@@ -33,7 +33,7 @@ export const balancerFacts: Fact[] = [
   fact('gke.rangeTable', "The ranges of the cluster's subnets, and their uses.", list(RangeRowType), rangeTable),
   factFunction(
     'gke.needingProxies',
-    'What waits for a load balancer that needs a proxy-only subnet: by its class, or by what GKE says of it.',
+    'The Ingresses that need a proxy-only subnet, by their class or by the pasted error.',
     { parameters: { inquiry: InquiryType }, returns: list(text) },
     (_world, { inquiry }) => needingProxies(inquiry),
   ),
@@ -48,5 +48,5 @@ export const balancerFacts: Fact[] = [
 function needingProxies(inquiry: Inquiry): string[] {
   if (!inquiry.readable && /proxy-only subnetwork|reserved and active subnetwork/i.test(inquiry.given.error))
     return ['The Ingress in the error'];
-  return inquiry.waiting.filter(needsProxies).map(({ label }) => label);
+  return inquiry.requests.filter(needsProxies).map(({ label }) => label);
 }

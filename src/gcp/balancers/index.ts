@@ -6,34 +6,46 @@ import { Unknown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
 import { shell } from '../../text/shell.js';
-import { gkeOf } from '../clusters.js';
 import { type BackendService, backendServices, type ForwardingRule, forwardingRules } from '../kinds/balancers.js';
 import { nameOf, pathOf, placeOf, regionOf } from '../links.js';
+import { visibleNodes } from '../trace/nodes.js';
 import { claimOf, needsProxies } from './claim.js';
 import { passthroughFront, proxyFront } from './fronts.js';
-import { poolOf, targetPoolOf } from './pools.js';
+import { healthOf, poolOf, targetPoolOf } from './pools.js';
 
 export const balancing: Balancing = {
   claim: claimOf,
-  balancersOf: (world, request) =>
-    request.addresses.map((address) => (request.kind === 'Ingress' ? ofIngress : ofService)(world, request, address)),
-  marked(world, key) {
-    const id = gkeOf(world).id?.slice(0, 8);
-    const all = mapTogether(
-      ['global', 'regional'] as const,
-      (level) => world.inventory.listing(backendServices, placeIn(world, level)).items,
+  balancersOf(world, request) {
+    if (request.kind === 'Service' && request.serviceType !== 'LoadBalancer') return ofEndpointGroups(world, request);
+    return request.addresses.map((address) =>
+      (request.kind === 'Ingress' ? ofIngress : ofService)(world, request, address),
     );
-    // Other clusters of the project describe their Services in the same way. Endpoint groups are named for the cluster.
+  },
+  marked(world, key) {
+    const described = allBackendServices(world).filter((service) =>
+      key ? serviceNameOf(service) === key : serviceNameOf(service),
+    );
+    // Other clusters of the project describe their Services in the same way.
     const isOwn = (service: BackendService): boolean =>
-      serviceNameOf(service) !== undefined &&
-      (key === '' || serviceNameOf(service) === key) &&
-      (service.backends ?? []).some(({ group }) => nameOf(group).includes(`${id}`));
-    return all
-      .flat()
-      .filter(isOwn)
-      .map((service) => ({ pools: [poolOf(world, service)], fronts: () => [] }));
+      healthOf(world, service).some(({ instance }) => visibleNodes(world).has(nameOf(instance)));
+    return mapTogether(described, (service) =>
+      isOwn(service) ? [{ pools: [poolOf(world, service)], fronts: () => [] }] : [],
+    ).flat();
   },
 };
+
+/** A Gateway, or a load balancer made by hand, finds a plain Service by its network endpoint groups. */
+function ofEndpointGroups(world: World, request: BalancerRequest): Balancer[] {
+  const status = request.annotations['cloud.google.com/neg-status'] ?? '';
+  const pools = request.routes.flatMap((route) => {
+    const name = new RegExp(`"${route.port}"\\s*:\\s*"([^"]+)"`).exec(status)?.[1];
+    const users = name
+      ? allBackendServices(world).filter(({ backends }) => backends?.some(({ group }) => nameOf(group) === name))
+      : [];
+    return users.map((service) => poolOf(world, service, { request, route }));
+  });
+  return pools.length > 0 ? [{ pools, fronts: () => [] }] : [];
+}
 
 function ofIngress(world: World, request: BalancerRequest, address: string): Balancer {
   const place = placeIn(world, needsProxies(request) ? 'regional' : 'global');
@@ -69,6 +81,13 @@ function forPort(view: View, candidates: BackendService[], route: Route): Backen
   const { port, nodePort } = routedPort(view, route)?.port ?? {};
   const named = candidates.filter(({ name }) => [port, nodePort].some((number) => name.includes(`-${number}-`)));
   return named.length > 0 ? named : candidates;
+}
+
+function allBackendServices(view: View): BackendService[] {
+  return mapTogether(
+    ['global', 'regional'] as const,
+    (level) => view.inventory.listing(backendServices, placeIn(view, level)).items,
+  ).flat();
 }
 
 function serviceNameOf({ description = '' }: BackendService | ForwardingRule): string | undefined {

@@ -34,11 +34,10 @@ const PASSTHROUGH_PROBERS = [...PROBERS, '209.85.204.0/22'];
 type Purpose = Pick<Pool, 'request' | 'route'> & { address?: string };
 
 export function poolOf(world: World, service: BackendService, { request, route, address }: Purpose = {}): Pool {
-  const { name, selfLink, backends = [], protocol = '', loadBalancingScheme: scheme } = service;
+  const { name, backends = [], protocol = '', loadBalancingScheme: scheme } = service;
   const isPassthrough = /^(TCP|UDP|UNSPECIFIED)$/.test(protocol);
   const ofNodes = isPassthrough || backends.some(({ group }) => group.includes('/instanceGroups/'));
-  const health = (): BackendHealth[] =>
-    mapTogether(backends, ({ group }) => world.inventory.list(backendHealth, healthScope(selfLink, group))).flat();
+  const health = (): BackendHealth[] => healthOf(world, service);
   const probe = (): Probe => probeOf(world, service);
   const proxy = (): Endpoint | undefined => (isPassthrough ? undefined : proxiesOf(world, service));
 
@@ -50,7 +49,7 @@ export function poolOf(world: World, service: BackendService, { request, route, 
   };
   const call = (from: Endpoint | undefined, to: Endpoint, port?: number): Call[] =>
     from && port ? [{ from, to: directTarget(world, to, 'tcp', port) }] : [];
-  const prober = sources('health checks from', isPassthrough && scheme === 'EXTERNAL' ? PASSTHROUGH_PROBERS : PROBERS);
+  const prober = sources('the health checkers', isPassthrough && scheme === 'EXTERNAL' ? PASSTHROUGH_PROBERS : PROBERS);
 
   return {
     name,
@@ -76,6 +75,10 @@ export function poolOf(world: World, service: BackendService, { request, route, 
   };
 }
 
+export function healthOf({ inventory }: World, { selfLink, backends = [] }: BackendService): BackendHealth[] {
+  return mapTogether(backends, ({ group }) => inventory.list(backendHealth, healthScope(selfLink, group))).flat();
+}
+
 /** The older kind of external Service. Google may probe it through the metadata server, which no rule blocks. */
 export function targetPoolOf(world: World, rule: ForwardingRule, request: BalancerRequest, route: Route): Pool {
   const { target, IPAddress = '' } = rule;
@@ -83,7 +86,7 @@ export function targetPoolOf(world: World, rule: ForwardingRule, request: Balanc
   const label = `target pool ${name} of ${request.label}`;
   const where = [`--region=${nameOf(placeOf(target))}`, `--project=${projectOf(target)}`];
   const settle = `See its health: ${shell('gcloud', 'compute', 'target-pools', 'get-health', name, where)}`;
-  const from = sources('health checks from', [...PASSTHROUGH_PROBERS, '209.85.152.0/22']);
+  const from = sources('the health checkers', [...PASSTHROUGH_PROBERS, '209.85.152.0/22']);
   const port = routedPort(world, route)?.service.spec?.healthCheckNodePort ?? KUBE_PROXY_PORT;
   const doubted = (hop: Hop): Hop =>
     hop.findings?.[0]

@@ -1,9 +1,11 @@
 import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
 import type { Balancer, BalancerRequest, Call, Pool } from '../../facts/balancing.js';
-import type { World } from '../../facts/world.js';
+import { directTarget, type World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
+import type { Protocol } from '../../net/ports.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
+import { follow, type Target } from '../../trace/path.js';
 import { podEndpoint, protocolOf } from '../endpoints.js';
 import { pods } from '../kinds/workloads.js';
 import { holdsMembers, isLive } from '../members.js';
@@ -32,7 +34,7 @@ export function accessOf(world: World, key: string, from: Endpoint, number?: num
     all.filter(({ port }) => (number ?? port) === port),
     all.filter(({ nodePort }) => number && nodePort === number),
   ];
-  const direct = (way: Access['way'], targets: Call['to'][]): Access => ({
+  const direct = (way: Access['way'], targets: Target[]): Access => ({
     way,
     calls: targets.map((to) => ({ from, to })),
     pools: [],
@@ -69,6 +71,18 @@ export function betweenNodes(world: World, key: string, number?: number): Call[]
     (pod) => `${ifKnown(() => world.cloud.classOf(world, pod))}`,
   );
   return senders.flatMap((sender) => targets.map((to): Call => ({ from: { ...sender, judgedBy: 'network' }, to })));
+}
+
+/** A node port as the cloud alone shows it: on the workers to which the client has a way, or on all if there are none. */
+export function workerPorts(world: World, from: Endpoint, protocol: Protocol, port: number): Target[] {
+  const all = world.cloud.workers(world).map((to) => directTarget(world, to, protocol, port));
+  const hasWay = (target: Target): boolean =>
+    follow(from, target).every(
+      ({ hops }) =>
+        !hops.some((hop) => hop.findings?.some(({ code }) => code === 'route' || code === 'no-public-address')),
+    );
+  const addressable = mapTogether(all, (target) => (hasWay(target) ? [target] : [])).flat();
+  return addressable.length > 0 ? addressable : all;
 }
 
 export function undeclaredTargets(world: World, key: string, number?: number): ServiceFault[] {

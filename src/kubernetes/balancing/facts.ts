@@ -1,10 +1,11 @@
 import type { BalancerRequest, Claim } from '../../facts/balancing.js';
 import { type Fact, factFunction } from '../../facts/fact.js';
-import { EndpointType, FlowType } from '../../facts/shapes.js';
+import { EndpointType, FlowType, TargetType } from '../../facts/shapes.js';
 import { flag, list, optional, shapeOf, type Type, text, whole } from '../../facts/types.js';
+import type { Protocol } from '../../net/ports.js';
 import { ServiceFaultType } from '../facts/services.js';
 import { findService } from '../services/backends.js';
-import { type Access, accessOf, betweenNodes, undeclaredTargets } from './access.js';
+import { type Access, accessOf, betweenNodes, undeclaredTargets, workerPorts } from './access.js';
 import { type Complaint, claimOf, type Exposure, Inquiry } from './inquiry.js';
 import type { PoolState } from './pools.js';
 import { routeCalls } from './routes.js';
@@ -71,6 +72,7 @@ export const InquiryType: Type<Inquiry> = shapeOf<Inquiry>(
     waiting: [list(RequestType), 'Those with no address.'],
     placed: [list(RequestType), 'Those with one.'],
     complaints: [list(ComplaintType), 'The warnings about those that wait, and the pasted error.'],
+    knownPools: [list(PoolType), 'The pools of those that can be read.'],
     troubles: [list(text), 'The `trouble` of each of their pools that has one.'],
     exposures: [
       list(ExposureType),
@@ -121,6 +123,12 @@ export const balancingFacts: Fact[] = [
     "Calls to the Service `NS/NAME` from each kind of pod, judged by the cloud's rules alone; with port 0, on all ports.",
     { parameters: { service: text, port: whole }, returns: list(FlowType) },
     (world, { service, port }) => betweenNodes(world, service, port || undefined),
+  ),
+  factFunction(
+    'workerPorts',
+    'A port on the workers that a client can address. It needs no Kubernetes access.',
+    { parameters: { client: EndpointType, protocol: text as Type<Protocol>, port: whole }, returns: list(TargetType) },
+    (world, { client, protocol, port }) => workerPorts(world, client, protocol, port),
   ),
   factFunction(
     'undeclaredTargets',
