@@ -22,11 +22,6 @@ export function stateOf({ state }: Pick<CheckEvent, 'state'>): string {
   return state.replace('-', ' ');
 }
 
-/** A check's state in words, with its reason. */
-export function outcomeOf({ state, reason }: CheckEvent): string {
-  return [stateOf({ state }), reason?.replaceAll('\n', ' ')].filter(Boolean).join(': ');
-}
-
 // The old error would make the verdict read as if the fix had explained nothing.
 function curedText(report: Report, withHeadline: boolean, options: TextOptions): string {
   const page = new Page(options);

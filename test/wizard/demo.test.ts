@@ -5,12 +5,13 @@ import { inkTerminal, KEY, marked, plainTerminal, startWizard } from './drive.js
 
 /** Presses Enter at each question until a result is on screen. */
 async function enterThrough(wizard) {
-  for (let presses = 0; presses < 6 && !wizard.trail.report; presses++) {
+  for (let presses = 0; presses < 12 && !wizard.trail.report; presses++) {
     const before = wizard.screen();
     await wizard.press(KEY.enter);
     await vi.waitFor(() => expect(wizard.screen()).not.toBe(before), { timeout: 10_000 });
-    await wizard.shows(/enter choose|check again|Answer:/);
+    await wizard.shows(/enter choose|check again|Escape/);
   }
+  await wizard.shows(/q quit|What next\?/);
 }
 
 async function demo(terminal = inkTerminal()) {

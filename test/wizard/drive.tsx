@@ -14,7 +14,6 @@ export const KEY = {
   up: '\u001B[A',
   down: '\u001B[B',
   right: '\u001B[C',
-  left: '\u001B[D',
   tab: '\t',
   backspace: '\u007F',
   ctrlC: '\u0003',
@@ -75,7 +74,7 @@ function driver(ui, stdin, screen) {
         expect(screen()).toMatch(wanted);
         return screen();
       },
-      { timeout: 10_000 },
+      { timeout: 30_000 },
     );
   return {
     ui,

@@ -134,9 +134,13 @@ describe('the start', () => {
 describe('questions', () => {
   test('are filtered and validated as typed, and Escape goes back', async () => {
     const wizard = await opened();
-    await wizard.press('gridlock', KEY.enter, '-eu');
+    await wizard.press('gridlock', KEY.enter);
+    await wizard.shows('Which queue?');
+    await wizard.press('-eu');
     await wizard.shows('❯ orders-eu');
-    await wizard.press(KEY.enter, '99999', KEY.enter);
+    await wizard.press(KEY.enter);
+    await wizard.shows('Which port?');
+    await wizard.press('99999', KEY.enter);
     await wizard.shows('It must be a port from 1 to 65535.');
     await wizard.press(KEY.escape, '80');
     await wizard.shows(/❯ 80 +as typed\n {2}8080/);
@@ -174,12 +178,12 @@ describe('narrowing down', () => {
     const waiting = ui.wait('Looking', () => new Promise(() => {}));
     for (const key of 'abc') ui.tell(check(key, 'pending'));
     ui.tell({ type: 'read', kind: 'pods', noun: 'pods', state: 'reading', items: 1500, milliseconds: 1 });
-    await shows(/· Suspect a +pending[\s\S]*Reading pods \(1500 so far\)/);
+    await shows(/· pending +Suspect a[\s\S]*Reading pods \(1500 so far\)/);
     ui.tell(check('a', 'ruled-out', 'All is well.'));
     ui.tell(check('b', 'found', 'It is this.'));
     ui.tell(check('c', 'unknown', 'Denied.'));
     await shows(
-      /✔ Suspect a +ruled out: All is well.\n✖ Suspect b +found: It is this.\n\? Suspect c +unknown: Denied./,
+      /✔ ruled out +Suspect a +All is well.\n✖ found +Suspect b +It is this.\n\? unknown +Suspect c +Denied./,
     );
     await press(KEY.escape);
     expect(await waiting).toBe(BACK);
@@ -189,7 +193,7 @@ describe('narrowing down', () => {
     const { ui, shows, press } = inkTerminal();
     const waiting = ui.wait('Applying', () => new Promise(() => {}), { seeThrough: true });
     for (let key = 0; key < 300; key++) ui.tell(check(key, key === 250 ? 'found' : 'ruled-out'));
-    expectFits(await shows(/✖ Suspect 250[\s\S]*1 found, 299 ruled out/), 80, 24);
+    expectFits(await shows(/✖ found +Suspect 250[\s\S]*1 found, 299 ruled out/), 80, 24);
     await press(KEY.escape, KEY.ctrlC);
     expect(await Promise.race([waiting, ui.interrupted])).toBeUndefined();
   });

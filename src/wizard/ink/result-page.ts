@@ -4,7 +4,7 @@ import { Page } from '../../report/page.js';
 import { fixHeading, hasFix, ownerLine } from '../../report/phrases.js';
 import { renderApplied, writeCause, writeRemarks } from '../../report/text.js';
 import type { Review } from '../front-end.js';
-import { markOf, outcomeOf, reviewText } from '../result.js';
+import { markOf, reviewText, stateOf } from '../result.js';
 import { fold } from './lines.js';
 
 /** What the person has opened. */
@@ -83,6 +83,6 @@ function writeChecks(page: Page, checks: CheckEvent[]): void {
   page.prose(page.paint('bold', 'What was checked'), '  ');
   for (const check of checks.filter(({ state }) => state !== 'skipped')) {
     page.prose(check.title, `  ${markOf(check, page.paint)} `, '    ');
-    page.prose(page.paint('dim', outcomeOf(check)), '    ');
+    page.prose(page.paint('dim', `${stateOf(check)}: ${check.reason}`), '    ');
   }
 }
