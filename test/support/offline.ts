@@ -18,6 +18,9 @@ Object.assign(process.env, {
   AWS_EC2_METADATA_DISABLED: 'true',
   METADATA_SERVER_DETECTION: 'none',
   GCE_METADATA_HOST: CLOSED,
+  // gcloud reads these in its place, and asks even when told not to check.
+  GCE_METADATA_ROOT: CLOSED,
+  GCE_METADATA_IP: CLOSED,
   CLOUDSDK_CORE_CHECK_GCE_METADATA: 'false',
   CLOUDSDK_CORE_PROJECT: 'test-project',
   CLOUDSDK_AUTH_ACCESS_TOKEN: 'testing',
