@@ -21,7 +21,7 @@ export function descriptionOf(rule: SecurityGroupRule): string {
   return `${RULE_MARK}${showRange(rule)} ${rule.direction === 'ingress' ? 'from' : 'to'} ${peerName(rule)}`;
 }
 
-export function peerName({ peer }: SecurityGroupRule): string {
+function peerName({ peer }: SecurityGroupRule): string {
   return 'cidr' in peer ? peer.cidr : peer.groupId;
 }
 

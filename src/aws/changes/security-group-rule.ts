@@ -10,7 +10,7 @@ import { eksModuleRole } from './forms/eks-module.js';
 import { kopsWouldDelete } from './forms/kops.js';
 import { renderRules } from './forms/rules.js';
 import { editOf, findInVpc, showRange, tolerate, tryOut } from './resources.js';
-import { authorize, descriptionOf, peerName, permissionOf, RULE_MARK, type SecurityGroupRule } from './rule.js';
+import { authorize, descriptionOf, permissionOf, RULE_MARK, type SecurityGroupRule } from './rule.js';
 
 /** A rule with one peer. */
 interface Row {
@@ -111,11 +111,16 @@ async function revoke(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
   // Without MaxResults the reply is whole.
   const { SecurityGroupRules = [] } = await api.call('ec2', 'DescribeSecurityGroupRules', { Filters });
   const egress = rule.direction === 'egress';
+  // A group never holds two rules with the same direction, ports and peer.
   const SecurityGroupRuleIds = (SecurityGroupRules as ListedRule[])
-    .filter((listed) => listed.IsEgress === egress && listed.Description === descriptionOf(rule))
-    .filter((listed) => (listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === peerName(rule))
+    .filter(
+      (listed) =>
+        listed.IsEgress === egress &&
+        matchOf(listed, listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === rowOf(rule).match,
+    )
     .map((listed) => listed.SecurityGroupRuleId);
-  if (SecurityGroupRuleIds.length === 0) return;
+  if (SecurityGroupRuleIds.length === 0)
+    throw new Error(`AWS does not list the rule of ${rule.groupId} yet. Run again.`);
   const operation = egress ? 'RevokeSecurityGroupEgress' : 'RevokeSecurityGroupIngress';
   await api.call('ec2', operation, { GroupId: rule.groupId, SecurityGroupRuleIds });
 }
@@ -124,15 +129,16 @@ function rowOf(rule: SecurityGroupRule): Row {
   return rowsOf(permissionOf(rule))[0] as Row;
 }
 
-function rowsOf({ IpProtocol, FromPort = -1, ToPort = -1, ...peers }: IpPermission): Row[] {
-  const row = (peer: string | undefined, description = ''): Row => ({
-    match: `${IpProtocol} ${FromPort}-${ToPort} ${peer}`,
-    description,
-  });
+function matchOf({ IpProtocol, FromPort = -1, ToPort = -1 }: IpPermission, peer: string | undefined): string {
+  return `${IpProtocol} ${FromPort}-${ToPort} ${peer}`;
+}
+
+function rowsOf(permission: IpPermission): Row[] {
+  const row = (peer: string | undefined, description = ''): Row => ({ match: matchOf(permission, peer), description });
   return [
-    ...(peers.IpRanges ?? []).map((range) => row(range.CidrIp, range.Description)),
-    ...(peers.UserIdGroupPairs ?? []).map((pair) => row(pair.GroupId, pair.Description)),
-    ...(peers.PrefixListIds ?? []).map((list) => row(list.PrefixListId, list.Description)),
-    ...(peers.Ipv6Ranges ?? []).map((range) => row(range.CidrIpv6, range.Description)),
+    ...(permission.IpRanges ?? []).map((range) => row(range.CidrIp, range.Description)),
+    ...(permission.UserIdGroupPairs ?? []).map((pair) => row(pair.GroupId, pair.Description)),
+    ...(permission.PrefixListIds ?? []).map((list) => row(list.PrefixListId, list.Description)),
+    ...(permission.Ipv6Ranges ?? []).map((range) => row(range.CidrIpv6, range.Description)),
   ];
 }

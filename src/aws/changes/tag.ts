@@ -43,8 +43,10 @@ export const tag: ChangeKind<Tag, AwsApi, string | null> = {
   permissions: ['ec2:CreateTags', 'ec2:DeleteTags'],
   resource: ({ resourceId }) => resourceId,
   slot: ({ resourceId, key }) => `${resourceId} ${key}`,
-  describe: ({ resourceId, key, value }) =>
-    value === undefined ? `Remove tag ${key} from ${resourceId}.` : `Tag ${resourceId} with ${key}=${value}.`,
+  describe: ({ resourceId, key, value, replaces }) =>
+    value === undefined
+      ? `Remove tag ${key} from ${resourceId}.`
+      : `Tag ${resourceId} with ${key}=${value}${replaces === undefined ? '' : `, in place of "${replaces}"`}.`,
   effect: ({ resourceId, key, value }) =>
     `Whatever selects by tag ${key}, in any cluster, ${value === undefined ? 'no longer picks' : 'may now pick'} ${resourceId}. No rule or route changes.`,
   simulate: ({ resourceId, key, value }) => [
@@ -62,9 +64,10 @@ export const tag: ChangeKind<Tag, AwsApi, string | null> = {
     terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),
   }),
   read: ({ resourceId, key }, view) => tagOf(findInVpc(view, kindOf(resourceId), resourceId)?.Tags, key) ?? null,
-  standing({ value, replaces }, now) {
+  standing({ value, replaces }, now, before = now) {
     if (now === (value ?? null)) return 'made';
-    return value === undefined || now === null || now === replaces ? 'absent' : 'altered';
+    if (value === undefined) return now === before ? 'absent' : 'altered';
+    return now === null || now === replaces ? 'absent' : 'altered';
   },
   dryRun: (change, api) => tryOut(api, request(change)),
   async apply(change, api) {

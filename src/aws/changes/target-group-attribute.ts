@@ -57,7 +57,10 @@ export const targetGroupAttribute: ChangeKind<TargetGroupAttribute, AwsApi, stri
   render,
   read: ({ targetGroupArn, key }, { inventory }) =>
     inventory.find(targetGroupAttributes, targetGroupArn, key)?.Value ?? null,
-  standing: ({ value }, now) => (now === value ? 'made' : 'absent'),
+  standing({ value }, now, before = now) {
+    if (now === value) return 'made';
+    return now === before ? 'absent' : 'altered';
+  },
   async apply(change, api) {
     await api.call(...request(change));
   },

@@ -57,6 +57,13 @@ test.each(Object.keys(build().changes))('%s is absent until it is made', async (
 });
 
 describe("someone else's edit", () => {
+  test.each(['attribute', 'untag'])('to a third value of %s is seen when undoing', async (name) => {
+    const { sample, changes } = build();
+    const edit = [{ ...changes[name], value: 'theirs' }];
+    expect(await standingOf(sample, changes[name], edit, 'original')).toBe('altered');
+    expect(await standingOf(sample, changes[name], edit, 'theirs')).toBe('absent');
+  });
+
   test.each([
     ['entry', { cidr: '192.0.2.0/25' }],
     ['route', { target: 'tgw-1' }],

@@ -16,9 +16,9 @@ export async function fixOf(sample, changes, { state = {}, ...settings } = {}) {
 }
 
 /** Where a change stands in the sample, once the `made` changes are simulated. */
-export async function standingOf(sample, change, made = []) {
+export async function standingOf(sample, change, made = [], before = undefined) {
   const { world } = await openSession({ replies: sample.cloudReplies() });
   const kind = kindOf(change);
   const copy = simulate(world, made);
-  return settle(() => kind.standing(change, kind.read(change, copy)));
+  return settle(() => kind.standing(change, kind.read(change, copy), before));
 }
