@@ -2,10 +2,10 @@ import { CreateClusterCommand } from '@aws-sdk/client-eks';
 import { buildScalingGroup, buildVpc, from, tagList } from './aws-vpc.js';
 import type { Moto } from './moto.js';
 
-/** A healthy kops cluster, whose API is behind a public NLB with no security group and admits `apiAccess`. */
+/** A healthy kops cluster, whose API is behind an NLB with no security group and admits `apiAccess`. */
 export async function buildKops(
   moto: Moto,
-  { name = 'lab.example.org', prefix = '10.40', apiAccess = ['198.51.100.0/24'] } = {},
+  { name = 'lab.example.org', prefix = '10.40', apiAccess = ['198.51.100.0/24'], internal = false } = {},
 ) {
   const { ec2, elbv2, autoscaling } = moto;
   const owned = { KubernetesCluster: name, [`kubernetes.io/cluster/${name}`]: 'owned' };
@@ -33,8 +33,8 @@ export async function buildKops(
   const { LoadBalancers } = await elbv2.createLoadBalancer({
     Name: balancerName,
     Type: 'network',
-    Scheme: 'internet-facing',
-    Subnets: vpc.public.subnetIds,
+    Scheme: internal ? 'internal' : 'internet-facing',
+    Subnets: (internal ? vpc.private : vpc.public).subnetIds,
     Tags,
   });
   const { TargetGroups } = await elbv2.createTargetGroup({

@@ -31,7 +31,19 @@ export function standInForMoto({ elb, eks }: { elb: ElasticLoadBalancing; eks: E
       ? errorAnswer(call, 400, 'ValidationError')
       : forward();
 
+  // moto detaches a target group that is gone, and then fails to deregister its targets.
+  const detachTargetGroup: Handler = async (_call, forward) => {
+    const answer = await forward();
+    return String(answer.body).includes('TargetGroupNotFound')
+      ? { body: '<Response><DetachLoadBalancerTargetGroupsResult/></Response>' }
+      : answer;
+  };
+
   return (call, forward) => {
+    // moto carries these out even in a dry run.
+    if (/(NetworkAclEntry|Route)$/.test(call.name) && call.parameters.has('DryRun'))
+      return errorAnswer(call, 412, 'DryRunOperation');
+    if (call.name === 'autoscaling:DetachLoadBalancerTargetGroups') return detachTargetGroup(call, forward);
     if (call.name === 'autoscaling:DetachLoadBalancers') return detachClassic(call, forward);
     if (/^elb(v2)?:DescribeTags$/.test(call.name)) return describeTags(call, forward);
     if (/^POST \/clusters\/[^/]+\/update-config$/.test(call.name)) return updateCluster(call, forward);

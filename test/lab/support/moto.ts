@@ -5,7 +5,7 @@ import { EKS } from '@aws-sdk/client-eks';
 import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { execa } from 'execa';
-import { startProxy } from '../../support/proxy.js';
+import { type Call, startProxy } from '../../support/proxy.js';
 import { LAB, labPath } from '../../support/run.js';
 import { standInForMoto } from './moto-stand-ins.js';
 
@@ -59,4 +59,8 @@ export async function startMoto() {
       await Promise.all([server, proxy.stop()]);
     },
   };
+}
+
+export function isWrite({ name, parameters }: Call) {
+  return !/^GET |:(Describe|Get|Search)/.test(name) && !parameters.has('DryRun');
 }
