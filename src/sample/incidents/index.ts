@@ -2,6 +2,7 @@ import { deletedBalancer, hangingClient } from './api-server.js';
 import { privateUtilitySubnet, twoTaggedGroups, untaggedSubnets } from './balancers.js';
 import { blockedWebhook, wrongControlPlaneRange } from './gke.js';
 import type { Incident } from './incident.js';
+import { closedKubeletPort, fullSubnet, missingNat, unlistedNatAddress } from './nodes.js';
 import { closedLowPort, closedNodePort, deniedDns } from './services.js';
 
 /** The demo's incidents in the order in which it offers them, one for each playbook. */
@@ -15,6 +16,10 @@ export const incidents: [Incident, ...Incident[]] = [
   untaggedSubnets,
   privateUtilitySubnet,
   closedNodePort,
+  unlistedNatAddress,
+  missingNat,
+  closedKubeletPort,
+  fullSubnet,
   closedLowPort,
 ];
 
