@@ -15,7 +15,7 @@ const USERS = ['admin', 'reader', 'tenant', 'nobody'];
 export type KubeApiServer = Awaited<ReturnType<typeof startKubeApiServer>>;
 
 /** A real etcd and kube-apiserver on loopback, holding the sample. No controller runs, so objects stay as loaded. */
-export async function startKubeApiServer(sample: KubernetesSample) {
+export async function startKubeApiServer(sample: KubernetesSample, { callsWebhooks = false } = {}) {
   const folder = scratchFolder();
   const [client, peer, port] = await Promise.all([freePort(), freePort(), freePort()]);
   const etcd = start('etcd', {
@@ -34,7 +34,7 @@ export async function startKubeApiServer(sample: KubernetesSample) {
     'secure-port': port,
     'endpoint-reconciler-type': 'none',
     'service-cluster-ip-range': sample.serviceRange,
-    'disable-admission-plugins': 'ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
+    'disable-admission-plugins': callsWebhooks ? 'ServiceAccount' : 'ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
   });
   const server = `https://127.0.0.1:${port}`;
 

@@ -37,7 +37,8 @@ export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
       (ifKnown(() => clusterGroups(view)) ?? []).flatMap(
         ({ VPCZoneIdentifier }) => VPCZoneIdentifier?.match(/subnet-\w+/g) ?? [],
       ),
-    () => ifKnown(() => customSubnets(view)),
+    // Where Kubernetes cannot be read, a full subnet of the nodes is a fault all the same.
+    () => (ifKnown(() => vpcCni(view)) ? customSubnets(view) : undefined),
   );
   const ofNodes = uniq([...ofMachines, ...ofGroups]);
   const podsShare = !ofPods && ifKnown(() => vpcCni(view) !== undefined) !== false;

@@ -1,0 +1,97 @@
+import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../src/index.js';
+import { addresses, toAddress } from '../../src/net/addresses.js';
+import { eksSample } from '../../src/sample/aws-eks.js';
+import { kopsSample } from '../../src/sample/aws-kops.js';
+import { gkeSample } from '../../src/sample/gke.js';
+
+const ERROR = 'add cmd: failed to assign an IP address to container';
+const run = (replies, error?: string) => diagnose({ playbook: 'pod-ip-exhaustion', error, replies });
+const idsOf = async (sample, error?: string) => (await run(sample.replies(), error)).causes.map(({ id }) => id);
+
+function cniOf({ kubernetes }) {
+  return kubernetes.daemonSets.find(({ metadata }) => metadata.name === 'aws-node').spec.template.spec.containers[0];
+}
+
+function addWaitingPod({ kubernetes }, node) {
+  const [pod] = kubernetes.addWorkload({ namespace: 'apps', name: 'waiting', nodes: [node] }).pods;
+  Object.assign(pod.status, { phase: 'Pending', podIP: undefined });
+  return pod;
+}
+
+test.each([eksSample, kopsSample, gkeSample])('a healthy cluster has no cause, and shows its room: %o', async (make) => {
+  const { verdict, answers } = await run(make().replies());
+  expect(verdict).toBe('no-cause-found');
+  const [first] = answers.subnets ?? answers.ranges;
+  expect(first.free ?? first.roomForNodes).toBeGreaterThan(100);
+});
+
+describe('with the VPC CNI', () => {
+  test('a few free addresses are a cause only after a failure', async () => {
+    const sample = eksSample();
+    const [subnet] = sample.privateSubnets;
+    subnet.AvailableIpAddressCount = 5;
+    expect(await idsOf(sample)).toEqual([]);
+    expect(await idsOf(sample, ERROR)).toEqual([`subnet-full:${subnet.SubnetId}`]);
+    subnet.AvailableIpAddressCount = 0;
+    expect(await idsOf(sample)).toEqual([`subnet-full:${subnet.SubnetId}`]);
+  });
+
+  test('a tagged subnet in the same zone takes the overflow, from version 1.18', async () => {
+    const sample = eksSample();
+    const [subnet] = sample.privateSubnets;
+    subnet.AvailableIpAddressCount = 0;
+    sample.addSubnet('10.40.240.0/20', subnet.AvailabilityZone).Tags = [{ Key: 'kubernetes.io/role/cni', Value: '1' }];
+    cniOf(sample).image = 'cni.example/amazon-k8s-cni:v1.17.1';
+    expect(await idsOf(sample)).toHaveLength(1);
+    cniOf(sample).image = 'cni.example/amazon-k8s-cni:v1.18.0-eksbuild.1';
+    expect(await idsOf(sample)).toEqual([]);
+  });
+
+  test('with prefixes, one address in every block fills a subnet', async () => {
+    const sample = eksSample();
+    const [subnet] = sample.privateSubnets;
+    const [[first, last]] = addresses(subnet.CidrBlock).ranges;
+    const taken = Array.from({ length: (last - first + 1) / 16 }, (_, block) => ({ PrivateIpAddress: toAddress(first + block * 16 + 9) }));
+    sample.workers[0].eni.PrivateIpAddresses.push(...taken);
+    expect(await idsOf(sample)).toEqual([]);
+    cniOf(sample).env = [{ name: 'ENABLE_PREFIX_DELEGATION', value: 'true' }];
+    expect((await run(sample.replies())).causes.map(({ summary }) => summary)).toEqual([expect.stringContaining('no free aligned /28')]);
+    sample.workers[0].eni.PrivateIpAddresses.splice(-2, 1);
+    expect(await idsOf(sample)).toEqual([]);
+  });
+
+  test("with custom networking, the ENIConfig's subnet counts", async () => {
+    const sample = eksSample();
+    const subnet = Object.assign(sample.addSubnet('10.40.240.0/20', 'eu-west-1a'), { AvailableIpAddressCount: 0 });
+    const configs = { apiVersion: 'crd.k8s.amazonaws.com/v1alpha1', kind: 'ENIConfigList', items: [{ metadata: { name: 'a' }, spec: { subnet: subnet.SubnetId } }] };
+    expect((await run([...sample.replies(), configs])).verdict).toBe('no-cause-found');
+    cniOf(sample).env = [{ name: 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG', value: 'true' }];
+    expect((await run([...sample.replies(), configs])).causes[0].fix.advice[0]).toContain('ENIConfig');
+    expect((await run(sample.replies())).verdict).toBe('inconclusive');
+  });
+
+  test("a node at its type's limit is told apart from a full subnet", async () => {
+    const sample = eksSample();
+    const { node } = sample.workers[2];
+    const pod = addWaitingPod(sample, node);
+    sample.kubernetes.addEvent({ kind: 'Pod', object: pod, reason: 'FailedCreatePodSandBox', message: ERROR });
+    expect(await run(sample.replies())).toMatchObject({ verdict: 'inconclusive', observed: [expect.stringContaining('apps/waiting')] });
+    sample.kubernetes.addWorkload({ namespace: 'apps', name: 'many', nodes: [node], replicas: 8 * 29 });
+    expect(await idsOf(sample)).toEqual(['node-address-limit:m6i.4xlarge']);
+  });
+});
+
+describe('on GKE', () => {
+  test('each node takes a whole block of the pod range, however few pods run', async () => {
+    expect(await idsOf(gkeSample({ podRange: '10.64.0.0/22', nodes: 3 }))).toEqual([]);
+    const { causes } = await run(gkeSample({ podRange: '10.64.0.0/22', nodes: 4 }).replies());
+    expect(causes).toMatchObject([{ code: 'subnet-full', summary: expect.stringContaining('256 of its addresses') }]);
+  });
+
+  test("GKE's own figure for the range wins", async () => {
+    const sample = gkeSample();
+    sample.cluster.nodePools[0].networkConfig.podIpv4RangeUtilization = 1;
+    expect(await idsOf(sample)).toHaveLength(1);
+  });
+});
