@@ -14,11 +14,24 @@ async function incident({ twoFaults = false } = {}) {
   const sample = gkeSample();
   const { nodeRange, project } = sample.plan;
   sample.firewalls = sample.firewalls.filter(({ name }) => !name.endsWith('-vms'));
-  if (twoFaults) sample.addFirewall('shut', { direction: 'EGRESS', priority: 2000, denied: EVERYTHING, destinationRanges: [nodeRange] });
+  if (twoFaults)
+    sample.addFirewall('shut', {
+      direction: 'EGRESS',
+      priority: 2000,
+      denied: EVERYTHING,
+      destinationRanges: [nodeRange],
+    });
   const google = await useGoogle(sample);
   const options = { env: { XDG_STATE_HOME: scratchFolder() } };
   const folder = join(options.env.XDG_STATE_HOME, 'netdoctor/undo');
-  const trace = ['trace', ...sample.instances.slice(0, 2).map(({ name }) => `instance/${name}`), '--port', '7000', '--project', project];
+  const trace = [
+    'trace',
+    ...sample.instances.slice(0, 2).map(({ name }) => `instance/${name}`),
+    '--port',
+    '7000',
+    '--project',
+    project,
+  ];
   const original = structuredClone(sample.firewalls);
   return {
     sample,
@@ -58,7 +71,10 @@ test('nothing is written without --apply, nor without --yes where nobody can be 
 
 test('--fix applies one cause, and the other still stands', async () => {
   const { apply, added, run, trace } = await incident({ twoFaults: true });
-  expect(await run(...trace, '--apply', '--yes', '--fix', 'firewall-egress:shat')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Did you mean') });
+  expect(await run(...trace, '--apply', '--yes', '--fix', 'firewall-egress:shat')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Did you mean'),
+  });
   expect(await apply('--fix', 'firewall-egress:shut')).toMatchObject({ exitCode: 1, applied: { state: 'verified' } });
   expect(added().map(({ direction }) => direction)).toEqual(['EGRESS']);
 });
@@ -72,7 +88,9 @@ describe('when something goes wrong', () => {
     expect(recorded).toHaveLength(1);
 
     const second = await incident();
-    const report = await reportOf([...second.trace, '--apply', '--yes'], { env: { XDG_STATE_HOME: scratchFile('file', '') } });
+    const report = await reportOf([...second.trace, '--apply', '--yes'], {
+      env: { XDG_STATE_HOME: scratchFile('file', '') },
+    });
     expect(report).toMatchObject({ exitCode: 4, applied: { message: expect.stringContaining('undo record') } });
     expect(second.google.writes()).toEqual([]);
   });
@@ -120,7 +138,9 @@ describe('when something goes wrong', () => {
 
   test('a cause that cannot be checked afterwards is not called fixed', async () => {
     const { google, apply } = await incident();
-    google.disturb(INSERT, { after: () => google.disturb(/routes$/, { reply: new GoogleError(403, 'No', 'forbidden') }) });
+    google.disturb(INSERT, {
+      after: () => google.disturb(/routes$/, { reply: new GoogleError(403, 'No', 'forbidden') }),
+    });
     expect(await apply()).toMatchObject({ exitCode: 3, applied: { state: 'unverified' } });
   });
 });
@@ -131,10 +151,15 @@ describe('when someone else edits', () => {
     sample.cluster.masterAuthorizedNetworksConfig = { enabled: true, cidrBlocks: [{ cidrBlock: '192.0.2.0/24' }] };
     const google = await useGoogle(sample);
     const { cidrBlocks } = sample.cluster.masterAuthorizedNetworksConfig;
-    google.disturb(/GET .*clusters\/./, { before: () => cidrBlocks.push({ cidrBlock: `203.0.113.${cidrBlocks.length}/32` }) });
+    google.disturb(/GET .*clusters\/./, {
+      before: () => cidrBlocks.push({ cidrBlock: `203.0.113.${cidrBlocks.length}/32` }),
+    });
     const args = ['--playbook', 'api-client-hangs', '--set', 'client=198.51.100.7', '--project', sample.plan.project];
     const report = await reportOf([...args, '--apply', '--yes']);
-    expect(report).toMatchObject({ exitCode: 4, applied: { message: expect.stringContaining('changed since the diagnosis') } });
+    expect(report).toMatchObject({
+      exitCode: 4,
+      applied: { message: expect.stringContaining('changed since the diagnosis') },
+    });
     expect(google.writes()).toEqual([]);
   });
 
@@ -142,7 +167,10 @@ describe('when someone else edits', () => {
     const { run, apply, added } = await incident();
     await apply();
     added()[0].allowed[0].ports.push('7001');
-    expect(await run('undo', '--yes')).toMatchObject({ exitCode: 4, stdout: expect.stringContaining('Someone has changed') });
+    expect(await run('undo', '--yes')).toMatchObject({
+      exitCode: 4,
+      stdout: expect.stringContaining('Someone has changed'),
+    });
     expect(added()).toHaveLength(1);
   });
 });
@@ -152,7 +180,10 @@ test('undo goes to the target in its record and no other, and does not guess pas
   const file = join(folder, `${(await apply()).applied.undo}.json`);
   const record = JSON.parse(readFileSync(file, 'utf8'));
   writeFileSync(file, JSON.stringify({ ...record, target: { ...record.target, account: 'another-project' } }));
-  expect(await run('undo', '--yes')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('The record is for') });
+  expect(await run('undo', '--yes')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('The record is for'),
+  });
 
   writeFileSync(file, JSON.stringify(record));
   writeFileSync(join(folder, 'newer.json'), '{"netdoctorUndo": 2}');

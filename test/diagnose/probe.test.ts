@@ -10,7 +10,10 @@ import { scratchFile } from '../support/run.js';
 async function listen() {
   const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
   const seen = { connections: 0, address: '' };
-  await once(server.on('connection', () => seen.connections++), 'listening');
+  await once(
+    server.on('connection', () => seen.connections++),
+    'listening',
+  );
   onTestFinished(() => void server.close());
   return Object.assign(seen, { address: `127.0.0.1:${server.address().port}` });
 }
@@ -23,10 +26,17 @@ async function run({ port, address, probe = true, dialled = 'input.address' }) {
     id: 'own',
     title: 'Own',
     inputs: { address: { type: 'host-port' } },
-    hypotheses: [{ title: 'Blocked', trace: { from: 'cluster.controlPlane', to: `portOn(cluster.workers, 'tcp', ${port})` } }],
+    hypotheses: [
+      { title: 'Blocked', trace: { from: 'cluster.controlPlane', to: `portOn(cluster.workers, 'tcp', ${port})` } },
+    ],
     probes: `probeHost(${dialled})`,
   };
-  return diagnose({ playbook: scratchFile('own.yaml', JSON.stringify(playbook)), inputs: { address }, project: sample.plan.project, probe });
+  return diagnose({
+    playbook: scratchFile('own.yaml', JSON.stringify(playbook)),
+    inputs: { address },
+    project: sample.plan.project,
+    probe,
+  });
 }
 
 test('nothing is sent unless it is asked for', async () => {
@@ -38,7 +48,11 @@ test('nothing is sent unless it is asked for', async () => {
 test('a probe that passes agrees with an open path, and disagrees with a blocked one', async () => {
   const { address } = await listen();
   const open = await run({ port: 443, address });
-  expect([open.verdict, open.probes[0].outcome, open.probes[0].disagreement]).toEqual(['no-cause-found', 'passed', undefined]);
+  expect([open.verdict, open.probes[0].outcome, open.probes[0].disagreement]).toEqual([
+    'no-cause-found',
+    'passed',
+    undefined,
+  ]);
   const blocked = await run({ port: 9443, address });
   expect(blocked.verdict).toBe('cause-found');
   expect(blocked.probes[0].disagreement).toContain('says that the packets are dropped');
@@ -46,7 +60,10 @@ test('a probe that passes agrees with an open path, and disagrees with a blocked
 
 test('a probe that fails takes the all-clear back', async () => {
   const report = await run({ port: 443, address: `127.0.0.1:${await freePort()}` });
-  expect(report).toMatchObject({ verdict: 'inconclusive', probes: [{ outcome: 'refused', disagreement: expect.stringContaining('shows no fault') }] });
+  expect(report).toMatchObject({
+    verdict: 'inconclusive',
+    probes: [{ outcome: 'refused', disagreement: expect.stringContaining('shows no fault') }],
+  });
 });
 
 test('a playbook cannot dial a host that the user did not give', async () => {

@@ -15,7 +15,10 @@ let lab: Awaited<ReturnType<typeof startKubeApiServer>>;
 let google: Awaited<ReturnType<typeof startGoogle>>;
 
 beforeAll(async () => {
-  [lab, google] = await Promise.all([startKubeApiServer(sample.kubernetes, { callsWebhooks: true }), startGoogle(sample)]);
+  [lab, google] = await Promise.all([
+    startKubeApiServer(sample.kubernetes, { callsWebhooks: true }),
+    startGoogle(sample),
+  ]);
 });
 afterAll(() => Promise.all([lab?.stop(), google?.stop()]));
 
@@ -32,7 +35,10 @@ async function admit(request, response) {
 }
 
 test("the API server's certificate is checked against the kubeconfig's authority", async () => {
-  expect(await probe('--playbook', 'api-client-hangs')).toMatchObject({ outcome: 'passed', detail: expect.stringContaining('certificate is valid') });
+  expect(await probe('--playbook', 'api-client-hangs')).toMatchObject({
+    outcome: 'passed',
+    detail: expect.stringContaining('certificate is valid'),
+  });
 });
 
 test.each([
@@ -52,12 +58,19 @@ test.each([
     timeoutSeconds: 3,
     objectSelector: { matchLabels: { checked: outcome } },
     rules: [{ apiGroups: ['apps'], apiVersions: ['v1'], operations: ['CREATE'], resources: ['deployments'] }],
-    clientConfig: { url: `https://127.0.0.1:${isClosed ? await freePort() : server.address().port}/`, caBundle: btoa((isStranger ? other : own).cert) },
+    clientConfig: {
+      url: `https://127.0.0.1:${isClosed ? await freePort() : server.address().port}/`,
+      caBundle: btoa((isStranger ? other : own).cert),
+    },
   };
   await lab.api.call(CONFIGURATIONS, { method: 'POST', body: { metadata: { name }, webhooks: [webhook] } });
   onTestFinished(() => server.close().closeAllConnections());
 
   // The API server takes a new configuration up a moment later.
-  await vi.waitFor(async () => expect((await probe('--playbook', 'webhook-timeout', '--set', `webhook=${name}`)).outcome).toBe(outcome), { timeout: 60_000 });
+  await vi.waitFor(
+    async () =>
+      expect((await probe('--playbook', 'webhook-timeout', '--set', `webhook=${name}`)).outcome).toBe(outcome),
+    { timeout: 60_000 },
+  );
   expect((await lab.api.call('/apis/apps/v1/namespaces/default/deployments')).items).toEqual([]);
 });

@@ -67,7 +67,10 @@ describe('on EKS', () => {
     const sample = eksSample();
     sample.kubernetes.nodes.pop();
     const report = await run(sample);
-    expect(report).toMatchObject({ verdict: 'inconclusive', observed: [expect.stringContaining(sample.workers[2].id)] });
+    expect(report).toMatchObject({
+      verdict: 'inconclusive',
+      observed: [expect.stringContaining(sample.workers[2].id)],
+    });
     expect(report.otherwise[0].check).toContain('list-access-entries');
 
     sample.workers[2].instance.LaunchTime = new Date();
@@ -90,9 +93,9 @@ test('on kops, the masters must admit the nodes', async () => {
   mastersGroup.IpPermissions = mastersGroup.IpPermissions.filter(
     (rule) => !rule.UserIdGroupPairs?.some(({ GroupId }) => GroupId === nodesGroup.GroupId),
   );
-  expect(faultsOf(await run(sample, { playbook: undefined, error: 'machine "i-0abc" has not yet joined cluster' }))).toEqual([
-    'security-group-ingress, proven',
-  ]);
+  expect(
+    faultsOf(await run(sample, { playbook: undefined, error: 'machine "i-0abc" has not yet joined cluster' })),
+  ).toEqual(['security-group-ingress, proven']);
 });
 
 describe('on GKE', () => {

@@ -19,12 +19,15 @@ function addWaitingPod({ kubernetes }, node) {
   return pod;
 }
 
-test.each([eksSample, kopsSample, gkeSample])('a healthy cluster has no cause, and shows its room: %o', async (make) => {
-  const { verdict, answers } = await run(make().replies());
-  expect(verdict).toBe('no-cause-found');
-  const [first] = answers.subnets ?? answers.ranges;
-  expect(first.free ?? first.roomForNodes).toBeGreaterThan(100);
-});
+test.each([eksSample, kopsSample, gkeSample])(
+  'a healthy cluster has no cause, and shows its room: %o',
+  async (make) => {
+    const { verdict, answers } = await run(make().replies());
+    expect(verdict).toBe('no-cause-found');
+    const [first] = answers.subnets ?? answers.ranges;
+    expect(first.free ?? first.roomForNodes).toBeGreaterThan(100);
+  },
+);
 
 describe('with the VPC CNI', () => {
   test('a few free addresses are a cause only after a failure', async () => {
@@ -52,11 +55,15 @@ describe('with the VPC CNI', () => {
     const sample = eksSample();
     const [subnet] = sample.privateSubnets;
     const [[first, last]] = addresses(subnet.CidrBlock).ranges;
-    const taken = Array.from({ length: (last - first + 1) / 16 }, (_, block) => ({ PrivateIpAddress: toAddress(first + block * 16 + 9) }));
+    const taken = Array.from({ length: (last - first + 1) / 16 }, (_, block) => ({
+      PrivateIpAddress: toAddress(first + block * 16 + 9),
+    }));
     sample.workers[0].eni.PrivateIpAddresses.push(...taken);
     expect(await idsOf(sample)).toEqual([]);
     cniOf(sample).env = [{ name: 'ENABLE_PREFIX_DELEGATION', value: 'true' }];
-    expect((await run(sample.replies())).causes.map(({ summary }) => summary)).toEqual([expect.stringContaining('no free aligned /28')]);
+    expect((await run(sample.replies())).causes.map(({ summary }) => summary)).toEqual([
+      expect.stringContaining('no free aligned /28'),
+    ]);
     sample.workers[0].eni.PrivateIpAddresses.splice(-2, 1);
     expect(await idsOf(sample)).toEqual([]);
   });
@@ -64,7 +71,11 @@ describe('with the VPC CNI', () => {
   test("with custom networking, the ENIConfig's subnet counts", async () => {
     const sample = eksSample();
     const subnet = Object.assign(sample.addSubnet('10.40.240.0/20', 'eu-west-1a'), { AvailableIpAddressCount: 0 });
-    const configs = { apiVersion: 'crd.k8s.amazonaws.com/v1alpha1', kind: 'ENIConfigList', items: [{ metadata: { name: 'a' }, spec: { subnet: subnet.SubnetId } }] };
+    const configs = {
+      apiVersion: 'crd.k8s.amazonaws.com/v1alpha1',
+      kind: 'ENIConfigList',
+      items: [{ metadata: { name: 'a' }, spec: { subnet: subnet.SubnetId } }],
+    };
     expect((await run([...sample.replies(), configs])).verdict).toBe('no-cause-found');
     cniOf(sample).env = [{ name: 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG', value: 'true' }];
     expect((await run([...sample.replies(), configs])).causes[0].fix.advice[0]).toContain('ENIConfig');
@@ -76,7 +87,10 @@ describe('with the VPC CNI', () => {
     const { node } = sample.workers[2];
     const pod = addWaitingPod(sample, node);
     sample.kubernetes.addEvent({ kind: 'Pod', object: pod, reason: 'FailedCreatePodSandBox', message: ERROR });
-    expect(await run(sample.replies())).toMatchObject({ verdict: 'inconclusive', observed: [expect.stringContaining('apps/waiting')] });
+    expect(await run(sample.replies())).toMatchObject({
+      verdict: 'inconclusive',
+      observed: [expect.stringContaining('apps/waiting')],
+    });
     sample.kubernetes.addWorkload({ namespace: 'apps', name: 'many', nodes: [node], replicas: 8 * 29 });
     expect(await idsOf(sample)).toEqual(['node-address-limit:m6i.4xlarge']);
   });

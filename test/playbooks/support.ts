@@ -14,14 +14,25 @@ export function addEndpoints(sample, services: string[]) {
   sample.addRule(group, { ports: 443, peer: sample.cidr });
   for (const service of services) {
     const VpcEndpointId = sample.id('vpce');
-    const common = { VpcEndpointId, VpcId: sample.vpc.VpcId, State: 'available', ServiceName: `com.amazonaws.${sample.region}.${service}` };
+    const common = {
+      VpcEndpointId,
+      VpcId: sample.vpc.VpcId,
+      State: 'available',
+      ServiceName: `com.amazonaws.${sample.region}.${service}`,
+    };
     if (service === 's3') {
       sample.prefixLists['pl-5300'] = ['192.0.2.0/25'];
-      sample.privateTable.Routes.push({ DestinationPrefixListId: 'pl-5300', GatewayId: VpcEndpointId, State: 'active' });
+      sample.privateTable.Routes.push({
+        DestinationPrefixListId: 'pl-5300',
+        GatewayId: VpcEndpointId,
+        State: 'active',
+      });
       sample.vpcEndpoints.push({ ...common, VpcEndpointType: 'Gateway' });
       continue;
     }
-    const interfaces = sample.privateSubnets.map((subnet) => sample.addInterface(subnet, [group], { InterfaceType: 'vpc_endpoint' }));
+    const interfaces = sample.privateSubnets.map((subnet) =>
+      sample.addInterface(subnet, [group], { InterfaceType: 'vpc_endpoint' }),
+    );
     sample.vpcEndpoints.push({
       ...common,
       VpcEndpointType: 'Interface',

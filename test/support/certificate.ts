@@ -10,6 +10,10 @@ export async function certificateFor(name: string) {
     { name: 'basicConstraints', cA: true },
     { name: 'subjectAltName', altNames },
   ];
-  const pair = await generate([{ name: 'commonName', value: name }], { keyType: 'ec', algorithm: 'sha256', extensions });
+  const pair = await generate([{ name: 'commonName', value: name }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    extensions,
+  });
   return { key: pair.private, cert: pair.cert };
 }

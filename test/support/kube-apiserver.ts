@@ -34,7 +34,9 @@ export async function startKubeApiServer(sample: KubernetesSample, { callsWebhoo
     'secure-port': port,
     'endpoint-reconciler-type': 'none',
     'service-cluster-ip-range': sample.serviceRange,
-    'disable-admission-plugins': callsWebhooks ? 'ServiceAccount' : 'ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
+    'disable-admission-plugins': callsWebhooks
+      ? 'ServiceAccount'
+      : 'ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook',
   });
   const server = `https://127.0.0.1:${port}`;
 
