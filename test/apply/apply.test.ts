@@ -97,7 +97,7 @@ describe('when something goes wrong', () => {
 
   test('a denial of the second step says what stands, and undo cleans up', async () => {
     const { sample, google, original, run, apply } = await incident({ twoFaults: true });
-    const denial = new GoogleError(403, "Required 'compute.firewalls.create' permission for 'projects/p'", 'forbidden');
+    const denial = new GoogleError(403, "Required 'compute.firewalls.create' permission for 'projects/p'");
     google.disturb(INSERT, {}, 1);
     google.disturb(INSERT, { reply: denial });
     const report = await apply();
@@ -108,7 +108,7 @@ describe('when something goes wrong', () => {
   });
 
   test.each([
-    ['throttling', { reply: new GoogleError(429, 'Slow down', 'rateLimitExceeded') }],
+    ['throttling', { reply: new GoogleError(429, 'Slow down') }],
     ['a lost answer', { cut: 'after' }],
     ['a lost request', { cut: 'before' }],
   ])('%s ends with the change made once', async (_name, fault) => {
@@ -139,7 +139,7 @@ describe('when something goes wrong', () => {
   test('a cause that cannot be checked afterwards is not called fixed', async () => {
     const { google, apply } = await incident();
     google.disturb(INSERT, {
-      after: () => google.disturb(/routes$/, { reply: new GoogleError(403, 'No', 'forbidden') }),
+      after: () => google.disturb(/Effective/, { reply: new GoogleError(403, 'No') }),
     });
     expect(await apply()).toMatchObject({ exitCode: 3, applied: { state: 'unverified' } });
   });
@@ -151,7 +151,7 @@ describe('when someone else edits', () => {
     sample.cluster.masterAuthorizedNetworksConfig = { enabled: true, cidrBlocks: [{ cidrBlock: '192.0.2.0/24' }] };
     const google = await useGoogle(sample);
     const { cidrBlocks } = sample.cluster.masterAuthorizedNetworksConfig;
-    google.disturb(/GET .*clusters\/./, {
+    google.disturb(/^GET .*clusters/, {
       before: () => cidrBlocks.push({ cidrBlock: `203.0.113.${cidrBlocks.length}/32` }),
     });
     const args = ['--playbook', 'api-client-hangs', '--set', 'client=198.51.100.7', '--project', sample.plan.project];
@@ -166,7 +166,7 @@ describe('when someone else edits', () => {
   test('undo leaves a rule that has been edited since', async () => {
     const { run, apply, added } = await incident();
     await apply();
-    added()[0].allowed[0].ports.push('7001');
+    added()[0].sourceRanges.push('192.0.2.0/24');
     expect(await run('undo', '--yes')).toMatchObject({
       exitCode: 4,
       stdout: expect.stringContaining('Someone has changed'),

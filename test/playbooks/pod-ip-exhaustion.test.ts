@@ -44,7 +44,7 @@ describe('with the VPC CNI', () => {
     const sample = eksSample();
     const [subnet] = sample.privateSubnets;
     subnet.AvailableIpAddressCount = 0;
-    sample.addSubnet('10.40.240.0/20', subnet.AvailabilityZone).Tags = [{ Key: 'kubernetes.io/role/cni', Value: '1' }];
+    sample.addSubnet('10.40.240.0/20', 'a').Tags = [{ Key: 'kubernetes.io/role/cni', Value: '1' }];
     cniOf(sample).image = 'cni.example/amazon-k8s-cni:v1.17.1';
     expect(await idsOf(sample)).toHaveLength(1);
     cniOf(sample).image = 'cni.example/amazon-k8s-cni:v1.18.0-eksbuild.1';
@@ -70,7 +70,7 @@ describe('with the VPC CNI', () => {
 
   test("with custom networking, the ENIConfig's subnet counts", async () => {
     const sample = eksSample();
-    const subnet = Object.assign(sample.addSubnet('10.40.240.0/20', 'eu-west-1a'), { AvailableIpAddressCount: 0 });
+    const subnet = Object.assign(sample.addSubnet('10.40.240.0/20', 'a'), { AvailableIpAddressCount: 0 });
     const configs = {
       apiVersion: 'crd.k8s.amazonaws.com/v1alpha1',
       kind: 'ENIConfigList',
