@@ -5,6 +5,8 @@ import type { World } from './world.js';
 
 /** What a cloud knows about the load balancers of Services and Ingresses. */
 export interface Balancing {
+  /** Starts the reads that the other answers will need, so that they run beside those of Services and Ingresses. */
+  prefetch(world: World): void;
   claim(world: World, request: BalancerRequest): Claim;
   /** Those that serve a request. Throws `Unknown` for an address that no load balancer in sight has. */
   balancersOf(world: World, request: BalancerRequest): Balancer[];

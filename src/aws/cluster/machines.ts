@@ -23,13 +23,13 @@ export function isControlPlane(instance: Instance): boolean {
   return ['control-plane', 'master', 'apiserver'].some((role) => hasRole(instance, role));
 }
 
-export function machineEndpoint(view: View, instance: Instance): Endpoint {
+export const machineEndpoint = derived((view: View, instance: Instance): Endpoint => {
   const { InstanceId: id = '', PrivateIpAddress: address = '', PrivateDnsName, Placement } = instance;
   const endpoint = { label: `instance ${id}`, addresses: ipv4(address) };
   if (!hasCluster(view) || !isNode(view, instance)) return endpoint;
   const providerId = `aws:///${Placement?.AvailabilityZone}/${id}`;
   return { ...endpoint, node: { name: PrivateDnsName || id, address, labels: {}, providerId } };
-}
+});
 
 /** By its id, its Name tag or its private DNS name: in the cluster's VPC, or else anywhere in the region. */
 export function instanceNamed(view: View, name: string): Endpoint {

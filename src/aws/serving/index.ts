@@ -1,23 +1,40 @@
 import type { Balancer, BalancerRequest, Balancing, Pool, Route } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
+import type { Kind } from '../../inventory/kind.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
+import { targetGroupBindings } from '../../kubernetes/kinds/balancers.js';
+import { ingressClasses } from '../../kubernetes/kinds/traffic.js';
+import { deployments } from '../../kubernetes/kinds/workloads.js';
 import { shell } from '../../text/shell.js';
 import type { Target } from '../../trace/path.js';
 import { frontOf } from '../balancers/front.js';
 import { balancersOf, prefetchBalancer } from '../balancers/list.js';
 import type * as aws from '../balancers/model.js';
 import { claimOf } from '../controllers/claim.js';
-import { balancerTags, loadBalancers, targetGroups } from '../kinds/balancers.js';
+import { balancerTags, classicBalancers, loadBalancers, targetGroups } from '../kinds/balancers.js';
 import { objectOf } from '../owners.js';
 import { clusterTag, tagOf } from '../tags.js';
+import { homeVpc } from '../trace/vpc.js';
 import { bindingOf, bindingsIn } from './bindings.js';
 import { type AwsPool, poolOf } from './pool.js';
 
 export const balancing: Balancing = {
+  prefetch(world) {
+    homeVpc(world);
+    const kinds: Kind[] = [
+      loadBalancers,
+      classicBalancers,
+      targetGroups,
+      targetGroupBindings,
+      ingressClasses,
+      deployments,
+    ];
+    for (const kind of kinds) world.inventory.prefetch(kind);
+  },
   claim: claimOf,
   balancersOf: (world, request) =>
     [...addressed(world, request), ...bound(world, request)].map((one) => serving(world, one, request)),

@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import type { Call, Member, Pool } from '../../facts/balancing.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { ifKnown } from '../../inventory/unknown.js';
@@ -20,15 +21,18 @@ export interface AwsPool extends Pool {
 
 type Purpose = Pick<AwsPool, 'balancer' | 'group' | 'request' | 'route'>;
 
-export function poolOf(world: World, purpose: Purpose): AwsPool {
+export function poolOf(world: World, given: Purpose): AwsPool {
+  // Every hypothesis asks for the targets, and there may be thousands.
+  const purpose = { ...given, group: { ...given.group, members: memoize(given.group.members) } };
   const { balancer, group, request } = purpose;
+  const members = memoize(() => group.members().map((member) => memberOf(world, balancer, member)));
   return {
     ...purpose,
     name: group.id,
     label: `${group.label}${request ? ` of ${request.label}` : ''}`,
     ofNodes: group.targetType === 'instance',
     get members() {
-      return group.members().map((member) => memberOf(world, balancer, member));
+      return members();
     },
     get check() {
       const [first] = group.members();
@@ -76,12 +80,13 @@ function checksOf(world: World, { balancer, group }: Purpose): Call {
 function trafficOf(world: World, purpose: Purpose): Call[] {
   const { balancer, group, route } = purpose;
   const protocol = route?.protocol ?? (group.canDropClientAddress || balancer.type === 'classic' ? 'tcp' : 'udp');
-  const members = locatedMembers(world, balancer, group).filter(
-    ({ port, checkPort, isInDisabledZone }) =>
-      !isInDisabledZone && (port !== checkPort || protocol !== 'tcp' || !group.check),
-  );
-  if (members.length === 0) return [];
+  const differs = ({ port, checkPort }: aws.Member): boolean =>
+    port !== checkPort || protocol !== 'tcp' || !group.check;
+  if (!group.members().some(differs)) return [];
   if (group.keepsClientAddress() && (balancer.groups.length === 0 || isLeftToUser(world, purpose))) return [];
+  const members = locatedMembers(world, balancer, group).filter(
+    (member) => differs(member) && !member.isInDisabledZone,
+  );
   const from = ownAddresses(world, balancer);
   return mergeMembers(world, members, ({ port }) => port).map(({ endpoint, port }) => ({
     from,
@@ -127,8 +132,6 @@ function memberOf(world: World, { vpcId }: aws.Balancer, { id, state, reason, de
     name: id,
     state: state === 'unhealthy' ? 'failing' : /^(healthy|unavailable)$/.test(state) ? 'passing' : 'idle',
     reason: [reason, description].filter(Boolean).join(': ') || undefined,
-    get address() {
-      return id.startsWith('i-') ? ifKnown(() => world.inventory.find(instances, vpcId, id))?.PrivateIpAddress : id;
-    },
+    address: id.startsWith('i-') ? ifKnown(() => world.inventory.find(instances, vpcId, id))?.PrivateIpAddress : id,
   };
 }

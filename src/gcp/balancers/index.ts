@@ -6,14 +6,29 @@ import { Unknown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
 import { shell } from '../../text/shell.js';
-import { type BackendService, backendServices, type ForwardingRule, forwardingRules } from '../kinds/balancers.js';
+import {
+  type BackendService,
+  backendServices,
+  type ForwardingRule,
+  forwardingRules,
+  healthChecks,
+} from '../kinds/balancers.js';
 import { nameOf, pathOf, placeOf, regionOf } from '../links.js';
+import { prefetch } from '../prefetch.js';
 import { visibleNodes } from '../trace/nodes.js';
 import { claimOf, needsProxies } from './claim.js';
 import { passthroughFront, proxyFront } from './fronts.js';
 import { healthOf, poolOf, targetPoolOf } from './pools.js';
 
+const LEVELS = ['global', 'regional'] as const;
+
 export const balancing: Balancing = {
+  prefetch(world) {
+    prefetch(world);
+    for (const kind of [backendServices, healthChecks])
+      for (const level of LEVELS) world.inventory.prefetch(kind, placeIn(world, level));
+    world.inventory.prefetch(forwardingRules, placeIn(world, 'regional'));
+  },
   claim: claimOf,
   balancersOf(world, request) {
     if (request.kind === 'Service' && request.serviceType !== 'LoadBalancer') return ofEndpointGroups(world, request);
@@ -84,10 +99,7 @@ function forPort(view: View, candidates: BackendService[], route: Route): Backen
 }
 
 function allBackendServices(view: View): BackendService[] {
-  return mapTogether(
-    ['global', 'regional'] as const,
-    (level) => view.inventory.listing(backendServices, placeIn(view, level)).items,
-  ).flat();
+  return mapTogether(LEVELS, (level) => view.inventory.listing(backendServices, placeIn(view, level)).items).flat();
 }
 
 function serviceNameOf({ description = '' }: BackendService | ForwardingRule): string | undefined {

@@ -31,15 +31,6 @@ export function isLocal({ service }: RoutedPort): boolean {
   return service.spec?.externalTrafficPolicy === 'Local';
 }
 
-/** Why the Service of a route leads nowhere. */
-export function routeFault(world: World, route: Route): ServiceFault | undefined {
-  const routed = routedPort(world, route);
-  const fault = faultOf(world, route.service, route.protocol, routed?.port.port ?? (route.port as number));
-  const isEffect =
-    routed && fault?.code === 'no-ready-endpoints' && selectedPods(world, routed.service).some(waitsForGate);
-  return isEffect ? undefined : fault;
-}
-
 /** A request's routes as calls that end at the Service, so that a trace reports each fault under its own code. */
 export function routeCalls(world: World, request: BalancerRequest): Call[] {
   const from = { label: request.label, addresses: ANYWHERE };
@@ -91,6 +82,15 @@ const balancedNodes = derived(({ inventory }: World): Endpoint[] =>
 const nodeClasses = derived((world: World): Endpoint[] => mergeByClass(world, balancedNodes(world)));
 
 const LEFT_OUT = ['node.kubernetes.io/exclude-from-external-load-balancers', 'node-role.kubernetes.io/control-plane'];
+
+/** Why the Service of a route leads nowhere. */
+function routeFault(world: World, route: Route): ServiceFault | undefined {
+  const routed = routedPort(world, route);
+  const fault = faultOf(world, route.service, route.protocol, routed?.port.port ?? (route.port as number));
+  const isEffect =
+    routed && fault?.code === 'no-ready-endpoints' && selectedPods(world, routed.service).some(waitsForGate);
+  return isEffect ? undefined : fault;
+}
 
 // A readiness gate holds a pod back until the load balancer finds it healthy, so that is an effect and no cause.
 function waitsForGate({ status }: V1Pod): boolean {

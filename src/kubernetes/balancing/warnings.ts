@@ -14,7 +14,7 @@ export function standingWarnings(view: View, kind: string, key: string): string[
   return uniqBy(warnings, ({ reason }) => reason).map(({ message = '' }) => message);
 }
 
-export function eventsAbout(view: View, kind: string, key: string): CoreV1Event[] {
+function eventsAbout(view: View, kind: string, key: string): CoreV1Event[] {
   return indexBy(view.inventory.list(events, `involvedObject.kind=${kind}`), subjectOf).get(key) ?? [];
 }
 
