@@ -4,8 +4,9 @@ keywords:
   [Service, ClusterIP, NodePort, UDP, selector, targetPort, endpoints, connection refused, timeout, between nodes]
 
 errors:
+  # Above a timeout to any host, and below the texts of DNS and of the API server.
   - pattern: '(?:connect to|Get "https?://|host=.|Connecting to) ?(?<name>[a-z0-9-]+)\.(?<namespace>[a-z0-9-]+)\.svc\b'
-    priority: -3
+    priority: -2
     set: { service: $<namespace>/$<name> }
 
 inputs:
