@@ -8,7 +8,8 @@ import { vocabulary } from '../../src/providers.js';
 import { vendorWords } from './shapes.js';
 import { descendantsOf, ownFiles } from './source.js';
 
-const KNOWS_CLOUDS = /\/src\/(aws|gcp|kubernetes|net|facts|trace|playbook\/input-types)\b/;
+const KNOWS_CLOUDS =
+  /\/src\/(aws|gcp|kubernetes|net|facts|trace|playbook\/input-types)\b(?!\/(live\/|script|kinds\/accounts))/;
 const WRITES_MESSAGES = /\/src\/(aws|gcp|kubernetes|net|facts|trace|inventory|diagnose|report|apply|probe)\//;
 const COMPARES = /\.(includes|startsWith|endsWith|indexOf|split|match)$|^RegExp$/;
 
@@ -58,7 +59,12 @@ function comparedIn(node: ts.Node): string[] {
       ((ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent) || ts.isPropertySignature(parent)) &&
         parent.name === node) ||
       ts.isBindingElement(parent);
-    return isField ? [node.text] : [];
+    const { fileName, text } = node.getSourceFile();
+    // The keys of a constant may be looked up by the cloud's text.
+    const constant = ts.findAncestor(node, ts.isVariableDeclaration)?.name.getText() ?? '';
+    if (isField && ts.isPropertyAssignment(parent) && /^[A-Z_]+$/.test(constant)) return [node.text];
+    // Other names of fields are netdoctor's own, and never in a reply.
+    return isField && (fileName.includes('/kinds/') || /JSON\.parse|js-yaml/.test(text)) ? [node.text] : [];
   }
   return textOf(node).flatMap((text) => {
     const call = ts.findAncestor(node, (above) => ts.isCallExpression(above) || ts.isNewExpression(above));

@@ -30,7 +30,9 @@ export async function collect(session: Session, catalogue: readonly Playbook[]):
       for (const each of scopes ?? []) world.inventory.prefetch(kind, each);
     }
   }
-  const replies = envelopesOf(await world.inventory.contents(), time);
+  // The search for the cluster may have asked another cloud too.
+  const reads = (await world.inventory.contents()).filter(({ kind }) => own.some(({ name }) => name === kind.provider));
+  const replies = envelopesOf(reads, time);
   session.signal?.throwIfAborted();
   return { netdoctorSnapshot: SNAPSHOT_VERSION, about: subjectOf(world), replies };
 }

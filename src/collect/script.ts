@@ -21,7 +21,7 @@ save() {
   if grep -q 'NotFound.*could not find the requested resource' "$work/error"; then failure=; fi
   [ -s "$work/pages" ] || echo '{"items": []}' >"$work/pages"
   jq -c --arg kind "$kind" --arg scope "$scope" --arg command "$*" --argjson about "$about" \
-    --arg why "${'$'}{failure:+It failed. $(tail -n 5 "$work/error")}" '{netdoctorSnapshot: ${SNAPSHOT_VERSION}, about: $about, replies: [
+    --arg why "${'$'}{failure:+It failed. $(head -n 12 "$work/error")}" '{netdoctorSnapshot: ${SNAPSHOT_VERSION}, about: $about, replies: [
       {kind: $kind, time: (now | todate)} + (if $scope == "" then {} else {scope: $scope} end) + .
       + if $why == "" then {} else {error: {what: "\($command): \($why)", settle: "Run it again."}} end]}' \
     "$work/pages" >>"$work/snapshot" || exit 2

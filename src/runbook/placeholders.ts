@@ -4,12 +4,33 @@ import { partsOf } from '../playbook/syntax.js';
 
 const parser = new Environment({ enableOptionalTypes: true });
 
+// Placeholders are between these until the text around them is known.
+const [OPEN, CLOSE] = ['\ue000', '\ue001'];
+const ONE = `${OPEN}([^${CLOSE}]*)${CLOSE}`;
+
 /** A template for a reader: `{{ quote(hook.service.name) }}` becomes `SERVICE_NAME`. */
 export function withPlaceholders(template: string): string {
+  return unmarked(marked(template));
+}
+
+/** The same for prose. A whole sentence that only a run can write is left out, so nothing may remain. */
+export function asProse(template: string): string {
+  const sentences = new RegExp(`(?<=^|[.!?] )(${ONE}\\s*)+(?=$|(?<= )[A-Z])`, 'g');
+  return unmarked(marked(template).replace(sentences, '').trim());
+}
+
+function marked(template: string): string {
   return partsOf(template)
     .map((part, index) => (index % 2 === 0 ? part : phraseOf(parser.parse(part).ast)))
     .join('')
     .trim();
+}
+
+function unmarked(text: string): string {
+  return text
+    .replaceAll(CLOSE + OPEN, `${CLOSE} ${OPEN}`)
+    .replace(new RegExp(`${ONE}(?=\\w)`, 'g'), '{$1}')
+    .replace(new RegExp(ONE, 'g'), '$1');
 }
 
 // Follows an expression to the thing that it is about. Of two branches, it takes the one that says more.
@@ -54,5 +75,5 @@ function pathOf(node: ASTNode): string[] {
 
 function placeholder(path: string[]): string {
   const telling = path.filter((word) => word.length > 1).slice(-2);
-  return words(telling.join(' ')).join('_').toUpperCase() || 'VALUE';
+  return OPEN + (words(telling.join(' ')).join('_').toUpperCase() || 'VALUE') + CLOSE;
 }

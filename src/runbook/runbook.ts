@@ -4,7 +4,8 @@ import type { ConditionCheck, Hypothesis, Playbook } from '../playbook/schema.js
 import { code, heading, LANGUAGES, markdownOf, paragraph, section } from '../report/markdown-tree.js';
 import { inertData } from '../text/inert.js';
 import { shell } from '../text/shell.js';
-import { withPlaceholders } from './placeholders.js';
+import { asProse, withPlaceholders } from './placeholders.js';
+import { REMEDIES } from './remedies.js';
 
 const AFTER_A_TRACE =
   'Fix: follow the connection hop by hop, and its reply too. Change the first route or rule that drops it, ' +
@@ -16,6 +17,9 @@ export function renderRunbook(given: Playbook): string {
   const inputs = Object.entries(playbook.inputs ?? {});
   const required = inputs.filter(([, input]) => isRequired(input) && !input.if);
   const settings = required.map(([name]) => ['--set', `${name}=${name.toUpperCase()}`]);
+  // A doubt with nothing to check by hand is about what netdoctor could read.
+  const isStep = (check: Hypothesis): boolean => !('unknown' in check) || Boolean(check.manual ?? check.id);
+  const steps = playbook.hypotheses.filter(isStep);
   return markdownOf([
     heading(1, playbook.title),
     paragraph('Work through the steps in order. Words in capitals stand for your own values.'),
@@ -29,11 +33,11 @@ export function renderRunbook(given: Playbook): string {
         return [`${name}${isRequired(input) ? '' : ' (optional)'}:`, what, form].filter(Boolean).join(' ');
       }),
     ),
-    ...playbook.hypotheses.flatMap((hypothesis, index) => stepOf(hypothesis, index, playbook.hypotheses)),
+    ...steps.flatMap(stepOf),
     ...section(
       'If nothing above explains it',
       (playbook.otherwise ?? []).map(({ suspect, check }) => [
-        paragraph(withPlaceholders(suspect)),
+        paragraph(asProse(suspect)),
         code(withPlaceholders(check), 'sh'),
       ]),
     ),
@@ -58,8 +62,8 @@ function stepOf(hypothesis: Hypothesis, index: number, all: Hypothesis[]): RootC
 }
 
 function outcomeOf(hypothesis: Hypothesis): RootContent[] {
-  const labelled = (label: string, template?: string): RootContent[] =>
-    template ? [paragraph(`${label}: ${withPlaceholders(template)}`)] : [];
+  const labelled = (label: string, template = ''): RootContent[] =>
+    asProse(template) ? [paragraph(`${label}: ${asProse(template)}`)] : [];
   if ('unknown' in hypothesis) {
     return [
       ...labelled('In doubt if', hypothesis.unknown.what),
@@ -71,11 +75,11 @@ function outcomeOf(hypothesis: Hypothesis): RootContent[] {
   return [...labelled('This is the cause if', hypothesis.explain), ...ruledOut, ...fixOf(hypothesis)];
 }
 
-function fixOf({ fix }: ConditionCheck): RootContent[] {
-  if (!fix) return [];
-  const advice = fix.advice ? withPlaceholders(fix.advice) : 'put right what the cause names, and nothing more.';
+function fixOf({ fix = {}, cause }: ConditionCheck): RootContent[] {
+  const advice = asProse(fix.advice ?? '') || REMEDIES[cause];
   return [
-    paragraph(`Fix: ${advice}${fix.changes ? ' netdoctor prints the exact commands, and can apply them.' : ''}`),
+    ...(advice ? [paragraph(`Fix: ${advice}`)] : []),
     ...Object.entries(fix.formats ?? {}).map(([tool, text]) => code(withPlaceholders(text), LANGUAGES[tool])),
+    ...(fix.changes ? [paragraph('netdoctor prints the exact commands for this fix, and can apply them.')] : []),
   ];
 }

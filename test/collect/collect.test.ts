@@ -48,6 +48,8 @@ test('a snapshot of format 1 still opens, with its answer', async () => {
 test('the file is private, holds no secret, and says what could not be read', async () => {
   const sample = eksSample();
   plantSecrets(sample.kubernetes);
+  const hook = sample.kubernetes.addWebhook({ name: 'outside.example.com', service: sample.kubernetes.services[0] });
+  hook.clientConfig = { url: `https://hooks.example.com/${SECRET}` };
   const replies = sample.replies().filter((reply) => !('NetworkAcls' in reply));
   expect(JSON.stringify(replies)).toContain(SECRET);
   const file = join(scratchFolder(), 'snapshot.json');

@@ -28,7 +28,4 @@ export function plantSecrets(kubernetes) {
     const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': `{"a":"${SECRET}"}`, note: SECRET };
     metadata.annotations = { ...metadata.annotations, ...annotations };
   }
-  const { clientConfig } = kubernetes.addWebhook({ name: 'outside.example.com', service: kubernetes.services[0] });
-  delete clientConfig.service;
-  clientConfig.url = `https://hooks.example.com/${SECRET}`;
 }

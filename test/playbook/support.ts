@@ -1,5 +1,6 @@
 import { stringify } from 'yaml';
 import { diagnose } from '../../src/index.js';
+import { isRequired } from '../../src/playbook/inputs.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import { scratchFile } from '../support/run.js';
 
@@ -11,4 +12,18 @@ export function playbookFile(parts = {}) {
 
 export function run(parts, options = {}) {
   return diagnose({ playbook: playbookFile(parts), replies: gkeSample().replies(), ...options });
+}
+
+/** A value for each input that the playbook cannot run without. */
+export function requiredInputs({ inputs = {} }, { from, service }) {
+  const known = {
+    from,
+    client: from,
+    service,
+    to: `service/${service}`,
+    port: '443',
+    destination: '198.51.100.20:443',
+  };
+  const required = Object.keys(inputs).filter((name) => isRequired(inputs[name]));
+  return Object.fromEntries(required.map((name) => [name, known[name]]));
 }

@@ -12,7 +12,7 @@ import { kopsSample } from '../../src/sample/aws-kops.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import { incidents } from '../../src/sample/incidents/index.js';
 import { UsageError } from '../../src/text/usage-error.js';
-import { CHECK, playbookFile } from '../playbook/support.js';
+import { CHECK, playbookFile, requiredInputs } from '../playbook/support.js';
 import { netdoctor } from '../support/run.js';
 
 const printed = async (...args) => JSON.parse((await netdoctor(['permissions', ...args, '--format', 'json'])).stdout);
@@ -23,8 +23,10 @@ test.each(builtinPlaybooks)('$id reads and proposes nothing that its permissions
   let runs = 0;
   for (const incident of [...incidents, ...healthy]) {
     const session = await openSession({ replies: incident.replies() });
-    const source = `instance/${session.stored.find(({ kind }) => /instances$/.test(kind.name)).items.map((vm) => vm.InstanceId ?? vm.name)[0]}`;
-    const given = playbook.id === 'trace' ? { from: source, to: 'service/kube-system/kube-dns', port: '53' } : {};
+    const [machine] = session.stored.find(({ kind }) => /instances$/.test(kind.name)).items;
+    const service = 'kube-system/kube-dns';
+    const from = `instance/${machine.InstanceId ?? machine.name}`;
+    const given = requiredInputs(playbook, { from, service });
     const request = incident.playbook === playbook.id ? { ...incident, inputs: incident.answers } : { inputs: given };
     const current = await caseOf({ ...request, playbook: playbook.id }, builtinPlaybooks);
     const report = await examine(session, current).catch((error) => void expect(error).toBeInstanceOf(UsageError));

@@ -1,4 +1,4 @@
-import { memoize, uniq } from 'es-toolkit';
+import { mapValues, memoize, uniq } from 'es-toolkit';
 import type { SnapshotFile } from '../../inventory/snapshot/format.js';
 import { familyOf } from '../../net/addresses.js';
 import { isNetwork } from './addresses.js';
@@ -47,7 +47,7 @@ function mapSnapshot(snapshot: SnapshotFile, change: (text: string) => string): 
   const map = <T>(value: T): T => mapTexts(value, change) as T;
   return {
     ...snapshot,
-    about: map(snapshot.about),
+    about: snapshot.about && mapValues(snapshot.about, map),
     replies: snapshot.replies.map(({ kind, time, scope, error, items }) => ({
       kind,
       scope: map(scope),

@@ -2,7 +2,9 @@ import { messageOf, UsageError } from '../../text/usage-error.js';
 import { cutShort, refuseMistakes, SAVE_AS_JSON } from './not-data.js';
 
 /** The documents in a text: JSON values one after another, or YAML. */
-export async function parse(text: string, warn: (doubt: string) => void): Promise<unknown[]> {
+export async function parse(given: string, warn: (doubt: string) => void): Promise<unknown[]> {
+  // Copied from a ticket, with its code fences.
+  const text = /^\s*```/.test(given) ? given.replace(/^```.*/gm, '') : given;
   if (!/^\s*(?:\{|\[\s*(?:[[\]{"]|$))/.test(text)) {
     refuseMistakes(text);
     return (await import('./parse-yaml.js')).parseYaml(text, warn);

@@ -33,6 +33,7 @@ describe.each([
     ['appended', () => replies.map(json).join('')],
     ['one to a line', () => replies.map((reply) => JSON.stringify(reply)).join('\n')],
     ['appended, each with a byte-order mark', () => replies.map((reply) => `\ufeff${json(reply)}`).join('')],
+    ['a code block', () => `\`\`\`json\n${json(replies)}\`\`\`\n`],
     ['a YAML list', () => yaml(replies)],
     ['YAML documents', () => replies.map(yaml).join('---\n')],
     ['YAML with CRLF', () => replies.map(yaml).join('---\n').replaceAll('\n', '\r\n')],
