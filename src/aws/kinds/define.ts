@@ -1,6 +1,7 @@
 import { kebabCase } from 'es-toolkit';
 import type { Fields } from '../../inventory/fields.js';
 import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
+import { pageTokens } from '../../inventory/page-tokens.js';
 import type { AwsApi, Service } from '../api.js';
 import { accountsFor } from './accounts.js';
 
@@ -69,11 +70,11 @@ export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
 
 async function* repliesOf(
   api: AwsApi,
-  { call, absent, firstPageOnly }: Row<unknown>,
+  { call, key, absent, firstPageOnly }: Row<unknown>,
   input: object,
 ): AsyncIterable<Reply> {
   const [requestToken, replyToken] = TOKENS[call[0]];
-  const seen = new Set<string>();
+  const fresh = pageTokens();
   for (let next = {}; ; ) {
     const reply = await api.call(...call, { ...input, ...next }).catch((error): Reply => {
       if (error.name === absent) return {};
@@ -81,10 +82,8 @@ async function* repliesOf(
     });
     yield reply;
     // A page may be empty and still have a successor.
-    const token = reply[replyToken];
-    if (!token || firstPageOnly) return;
-    if (seen.has(token)) throw new Error('AWS gave the same page twice.');
-    seen.add(token);
+    const token = fresh(reply[replyToken]);
+    if (!token || (firstPageOnly && reply[key]?.length > 0)) return;
     next = { [requestToken]: token };
   }
 }

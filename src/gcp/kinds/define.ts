@@ -1,6 +1,7 @@
 import { groupBy } from 'es-toolkit';
 import { type Fields, fields } from '../../inventory/fields.js';
 import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
+import { pageTokens } from '../../inventory/page-tokens.js';
 import type { GcpApi } from '../api.js';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
 
@@ -66,12 +67,13 @@ export function computeKind<T extends Resource>(collection: string, row: Row): G
       const filter = row.byNetwork && scope !== placeOf(scope) ? `network="${linkTo(scope)}"` : undefined;
       const query = { filter, returnPartialSuccess: aggregated ? 'true' : undefined };
       const unreached: string[] = [];
+      const fresh = pageTokens();
       let pageToken: string | undefined;
       do {
         const reply = await api.call('compute', `${place}/${collection}`, { query: { ...query, pageToken } });
         yield itemsOf(reply);
         unreached.push(...unreachedIn(reply));
-        pageToken = reply.nextPageToken;
+        pageToken = fresh(reply.nextPageToken);
       } while (pageToken);
       if (unreached.length > 0) throw new Error(`Google Cloud could not reach ${unreached.join(', ')}.`);
     },

@@ -1,6 +1,7 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { type Fields, fields, Only } from '../../inventory/fields.js';
 import type { Kind, Reply, Scope } from '../../inventory/kind.js';
+import { pageTokens } from '../../inventory/page-tokens.js';
 import { type KubernetesApi, StatusError } from '../api.js';
 
 export interface KubernetesObject {
@@ -102,18 +103,18 @@ export function kubernetesKind<T extends KubernetesObject>(name: string, row: Ro
     },
     async *fetch(api, scope) {
       const { namespace, fieldSelector } = requestOf(scope);
-      for (let token: string | undefined, restarts = 0; ; ) {
+      for (let token: string | undefined, fresh = pageTokens(), restarts = 0; ; ) {
         try {
           const page = await api.call(path(namespace), { query: { limit: PAGE_SIZE, continue: token, fieldSelector } });
           yield page.items ?? [];
-          token = page.metadata?.continue;
+          token = fresh(page.metadata?.continue);
           if (!token) return;
         } catch (error) {
           const status = error instanceof StatusError ? error.status : undefined;
           if (status === 404 && row.custom) return;
           // A token expires after a few minutes, and the list must then start again.
           if (status !== 410 || restarts++ === MOST_RESTARTS) throw error;
-          token = undefined;
+          [token, fresh] = [undefined, pageTokens()];
         }
       }
     },
