@@ -32,8 +32,9 @@ export function internetTarget(world: World, { name, protocol, port }: Host, sta
                 .reach(from)
                 .flatMap(({ hops }) => hops)
             : [];
+          // A namesake that lets everything through is another filter on the way, such as the NAT gateway's ACL.
           const isTotal = (hop: Hop): boolean =>
-            everywhere.every((other) => other.name !== hop.name || other.status === 'denied');
+            everywhere.every((other) => other.name !== hop.name || ['denied', 'allowed'].includes(other.status));
           const hops = path.hops.map((hop) =>
             !isFilter(hop) || isTotal(hop) ? renamed(hop, shown, name) : dependsOnAddress(hop, name, port),
           );
