@@ -77,8 +77,12 @@ function oneEach<T extends { Tags?: Tags }>(resources: T[]): T[] {
 }
 
 // The last resort, for a snapshot or a role without the kinds above.
-function bySecurityGroups(inventory: Inventory, { region: location = '' }: Settings): Cluster[] {
-  return inventory.listing(securityGroups).items.flatMap(({ GroupName, Tags, OwnerId: account = '', VpcId }) => {
+function bySecurityGroups(inventory: Inventory, { region }: Settings): Cluster[] {
+  const [groups, location] = together(
+    () => inventory.listing(securityGroups).items,
+    () => region ?? regionOf(inventory.listing(subnets).items[0]?.AvailabilityZone),
+  );
+  return groups.flatMap(({ GroupName, Tags, OwnerId: account = '', VpcId }) => {
     const name = tagOf(Tags, 'aws:eks:cluster-name');
     if (name)
       return (
