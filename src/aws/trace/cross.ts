@@ -1,5 +1,5 @@
 import { mapTogether } from '../../inventory/pending.js';
-import { ifKnown, Unknown } from '../../inventory/unknown.js';
+import { Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, ANYWHERE, addresses, familyOf, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
@@ -82,7 +82,7 @@ function unfilteredHop(view: View, { from, to, port }: Flow, vpcId: string | und
   const resolvers = RangeSet.union([LINK_LOCAL_RESOLVER, RangeSet.of(bases.map((base) => [base, base]))]);
   if (port !== 53 || !resolvers.covers(to.addresses))
     return LINK_LOCAL.covers(to.addresses) ? allowed('route', 'link-local, which no group or ACL filters') : undefined;
-  if (ifKnown(() => view.inventory.list(dnsSupport, vpcId)[0]?.Value) !== false)
+  if (view.inventory.list(dnsSupport, vpcId)[0]?.Value !== false)
     return allowed('resolver', "the VPC's resolver, which no group or ACL filters");
   return denied('resolver', `enableDnsSupport is off in ${vpcId}`, {
     code: 'vpc-dns',
