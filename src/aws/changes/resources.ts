@@ -38,5 +38,6 @@ export function showRange({
   fromPort: number;
   toPort: number;
 }): string {
+  if (protocol === 'ipip') return 'IP-in-IP';
   return `${protocol}/${fromPort === toPort ? fromPort : `${fromPort}-${toPort}`}`;
 }

@@ -8,7 +8,7 @@ export interface SecurityGroupRule {
   type: 'aws.security-group-rule';
   groupId: string;
   direction: 'ingress' | 'egress';
-  protocol: Protocol;
+  protocol: Protocol | 'ipip';
   fromPort: number;
   toPort: number;
   peer: { cidr: string } | { groupId: string };
@@ -31,6 +31,7 @@ export function ruleName(rule: SecurityGroupRule): string {
 
 /** Groups know no ports for other protocols than TCP and UDP. */
 export function portsOf({ protocol, fromPort, toPort }: SecurityGroupRule): IpPermission {
+  if (protocol === 'ipip') return { IpProtocol: '4' };
   return protocol === 'sctp'
     ? { IpProtocol: String(PROTOCOLS.sctp) }
     : { IpProtocol: protocol, FromPort: fromPort, ToPort: toPort };

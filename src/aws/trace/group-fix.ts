@@ -27,8 +27,6 @@ export function proposeGroupRule(
   const reference =
     (trip.honours?.(direction) ?? true) === true ? referenceTo(view, peer, groups, direction) : undefined;
   const peers = reference ? [{ groupId: reference }] : blocksFor(peer, part).map((cidr) => ({ cidr }));
-  if (protocol === 'ipip')
-    return { advice: `Add to ${first} ${wanted} with ${reference ?? blocksFor(peer, part).join(', ')} as its peer.` };
 
   const group = groups.find((candidate) => hasRoom(candidate, direction, peers.length));
   if (!group) {

@@ -2,7 +2,7 @@ import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import type { RenderContext } from '../../../fix/change.js';
 import { hclBody } from '../../../text/hcl.js';
 import { comment } from '../../../text/shell.js';
-import { descriptionOf, ruleName, type SecurityGroupRule } from '../rule.js';
+import { descriptionOf, portsOf, ruleName, type SecurityGroupRule } from '../rule.js';
 import { referenceTo } from './terraform.js';
 
 const DEFAULT_DESCRIPTIONS = new Map([
@@ -31,7 +31,7 @@ export function eksModuleRules(
     {
       description: descriptionOf(rule),
       type: rule.direction,
-      protocol: rule.protocol,
+      protocol: portsOf(rule).IpProtocol,
       from_port: rule.fromPort,
       to_port: rule.toPort,
       ...peerOf(rule, context),
