@@ -48,6 +48,8 @@ export async function applyPlan(session: Session, plan: Plan, before: Report, re
     return { applied: result({ state: 'failed', message: reasonOf(error) }), session: session.refreshed() };
   }
   const changed = session.connect ? session.refreshed() : session.holding(steps.map(({ change }) => change));
+  // Health checks take minutes to pass again, so what they show is still the old configuration's doing.
+  changed.world.original ??= session.world;
   const { after, ...outcome } = await verify(changed, causes, before, recheck);
   return { applied: result(outcome), after, session: changed };
 }

@@ -58,31 +58,30 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   emit({ type: 'target', target });
 
   const provider = clouds.find(({ name }) => name === target.cloud) ?? (clouds[0] as CloudProvider);
-  const over = (inventory: Inventory): Session => ({
-    target,
-    clusters: choice.clusters,
-    world: worldOf(
+  const worldOver = (inventory: Inventory): World =>
+    worldOf(
       { inventory, settings: aim.settings, cluster: choice.cluster, context: opened.target.context },
       provider.cloud,
-    ),
+    );
+  const over = (world: World): Session => ({
+    target,
+    clusters: choice.clusters,
+    world,
     signal,
     emit,
     connect,
     stored: opened.stored,
-    refreshed: () => over(opened.reread?.() ?? inventory),
-    holding: (changes) => over(edited(inventory, changes)),
+    refreshed: () => over(opened.reread ? worldOver(opened.reread()) : world),
+    holding: (changes) => over(simulate(world, changes)),
   });
-  return over(opened.inventory);
+  return over(worldOver(opened.inventory));
 }
 
 /** A copy of the world that holds the changes. */
 export function simulate(world: World, changes: readonly Change[]): World {
-  const copy = worldOf({ ...world, inventory: edited(world.inventory, changes) }, world.cloud);
+  const edits = changes.flatMap((change) => kindOf(change).simulate(change));
+  const copy = worldOf({ ...world, inventory: world.inventory.with(edits) }, world.cloud);
   return Object.assign(copy, { original: world.original ?? world });
-}
-
-function edited(inventory: Inventory, changes: readonly Change[]): Inventory {
-  return inventory.with(changes.flatMap((change) => kindOf(change).simulate(change)));
 }
 
 interface Opened {

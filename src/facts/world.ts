@@ -7,7 +7,7 @@ import type { Cloud } from './cloud.js';
 /** A view with its providers put together: all that a fact or a trace can ask. */
 export interface World extends View {
   cloud: Cloud;
-  /** On a proof's copy: the world without the changes, which is what an observed state such as health reflects. */
+  /** On a proof's copy, and just after a fix: the world without the changes, which is what an observed state such as health reflects. */
   original?: World;
   /** Every hop of one flow: the sender's NetworkPolicies, the cloud, the receiver's NetworkPolicies. */
   connect(flow: Flow): Hop[];

@@ -70,9 +70,15 @@ export class PoolState {
     return hopsOf(this.flows);
   }
 
-  // Health was seen under the real configuration, so on a proof's copy it says nothing.
   get unexplained(): boolean {
-    if (this.world.original || this.failing.length === 0) return false;
+    if (this.failing.length === 0) return false;
+    // Health was seen under the configuration from before the changes.
+    const { original } = this.world;
+    if (original) {
+      const balancers = this.request ? original.cloud.balancing.balancersOf(original, this.request) : [];
+      const same = balancers.flatMap(({ pools }) => pools).find(({ name }) => name === this.name);
+      return same !== undefined && new PoolState(original, same).unexplained;
+    }
     return statusOf([...this.hops, ...hopsOf(this.secondLegs)]) === 'allowed';
   }
 
