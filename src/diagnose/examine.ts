@@ -7,6 +7,7 @@ import { inertData } from '../text/inert.js';
 import type { Finding } from '../trace/finding.js';
 import { describeFix, type Ownership } from './describe-fix.js';
 import type { Listener } from './events.js';
+import { linkCauses } from './link-causes.js';
 import { runProbes } from './probe.js';
 import { prove } from './prove.js';
 import { bindingsOf, type Case, checkReady, programOf } from './questions.js';
@@ -58,7 +59,10 @@ export async function examineAll(
     (id) => !options.ignore?.includes(id),
   );
   if (ids.length > 0) session.emit({ type: 'progress', message: 'Trying each fix on a copy of the configuration' });
-  const causes = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, ownership)));
+  const found = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, ownership)));
+  const causes = await linkCauses(found, outcomes, ({ symptoms }, { fix }) =>
+    runCases(session.holding(fix.changes).world, casesFor(symptoms, cases)),
+  );
   const probes = options.probe
     ? (await Promise.all(cases.map((current) => runProbes(session, current, outcomes)))).flat()
     : undefined;
@@ -77,6 +81,10 @@ export async function runCases(world: World, cases: readonly Case[], emit?: List
   return (await Promise.all(runs)).flat();
 }
 
+function casesFor(symptoms: string[], cases: readonly Case[]): Case[] {
+  return cases.filter(({ playbook }) => symptoms.includes(playbook.id));
+}
+
 async function ownershipOf({ owner, terraformDir }: ExamineOptions, signal?: AbortSignal): Promise<Ownership> {
   if (terraformDir === undefined) return { owner };
   const { readTerraformState } = await import('./terraform-state.js');
@@ -93,9 +101,8 @@ async function causeOf(
   const showing = all.filter((outcome) => indexBy(outcome.findings, causeIdOf).has(id));
   const findings = showing.flatMap((outcome) => indexBy(outcome.findings, causeIdOf).get(id) ?? []);
   const symptoms = uniq(showing.map((outcome) => outcome.playbook));
-  const affected = cases.filter(({ playbook }) => symptoms.includes(playbook.id));
   const before = all.filter((outcome) => symptoms.includes(outcome.playbook));
-  const proof = await prove(id, world, before, (copy) => runCases(copy, affected));
+  const proof = await prove(id, world, before, (copy) => runCases(copy, casesFor(symptoms, cases)));
 
   const { code, summary } = findings[0] as Finding;
   const lines = uniq([
