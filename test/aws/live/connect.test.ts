@@ -46,10 +46,10 @@ describe('paging', () => {
   });
 
   test('takes only the newest scaling activities', async () => {
-    const result =
-      '<DescribeScalingActivitiesResult><Activities/><NextToken>more</NextToken></DescribeScalingActivitiesResult>';
+    const activities = '<Activities><member><ActivityId>newest</ActivityId></member></Activities>';
+    const result = `<DescribeScalingActivitiesResult>${activities}<NextToken>more</NextToken></DescribeScalingActivitiesResult>`;
     server.on(/Activities/, () => ({ body: `<R>${result}</R>` }));
-    expect(await read(scalingActivities, 'nodes')).toEqual({ items: [] });
+    expect(await read(scalingActivities, 'nodes')).toEqual({ items: [{ ActivityId: 'newest' }] });
     expect(server.calls).toHaveLength(1);
   });
 });
