@@ -36,7 +36,7 @@ export interface Question {
 const programs = new WeakMap<Playbook, Program>();
 
 export function programOf(playbook: Playbook): Program {
-  const program = programs.get(playbook) ?? compile(playbook, vocabulary);
+  const program = programs.get(playbook) ?? compile(playbook, vocabulary, true);
   programs.set(playbook, program);
   return program;
 }

@@ -33,7 +33,7 @@ export const PUBLIC: Addresses = ANYWHERE.subtract(PRIVATE);
 /** 4 or 6 for an address or a CIDR block in its ordinary form, otherwise 0. */
 export function familyOf(text: string): number {
   const [address = '', prefix] = text.split('/');
-  return prefix === undefined || ipaddr.isValidCIDR(text) ? isIP(address) : 0;
+  return prefix === undefined || ipaddr.isValidCIDR(text) ? versionOf(address) : 0;
 }
 
 export function prefixLength(block: string): number {
@@ -73,6 +73,11 @@ export function hostAndPort(text: string, defaultPort?: number): { host: string;
   const port = url?.port ? Number(url.port) : defaultPort;
   if (!url?.hostname || !port || (/^[\d.]+$/.test(url.hostname) && !isIPv4(url.hostname))) return undefined;
   return { host: url.hostname.toLowerCase().replace(/^\[|\]$|\.$/g, ''), port };
+}
+
+// Node's pattern for IPv6 takes milliseconds to compile.
+function versionOf(address: string): number {
+  return address.includes(':') ? isIP(address) : isIPv4(address) ? 4 : 0;
 }
 
 function rangeOf(block: string): Range {

@@ -33,7 +33,7 @@ export function compileHypothesis(hypothesis: Hypothesis, earlier: Hypothesis[],
     }
   }
   if (hypothesis.id && ids.includes(hypothesis.id)) compiler.at('id').fault('An earlier hypothesis has this id.');
-  const observe = overRows(Object.entries(hypothesis.each ?? {}), hypothesis, compiler);
+  const observe = compiler.deferred(() => overRows(Object.entries(hypothesis.each ?? {}), hypothesis, compiler));
   const { leash } = compiler.compilation;
   return {
     hypothesis,

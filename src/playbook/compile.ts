@@ -28,9 +28,12 @@ export interface Program {
   otherwise: { shown: Evaluate<boolean>; suspect: Evaluate<string>; check: Evaluate<string> }[];
 }
 
-export function compile(playbook: Playbook, vocabulary: Vocabulary): Program {
+/** `isSound` is for a playbook that has been loaded, and so checked. */
+export function compile(playbook: Playbook, vocabulary: Vocabulary, isSound = false): Program {
   const [shapes, leash] = [new Map(vocabulary.shapes), leashes.get(playbook)];
-  return onLeash(playbook, () => programOf(playbook, { vocabulary, shapes, leash, faults: [], expressions: [] }));
+  return onLeash(playbook, () =>
+    programOf(playbook, { vocabulary, shapes, leash, isSound, faults: [], expressions: [] }),
+  );
 }
 
 function programOf(playbook: Playbook, compilation: Compilation): Program {

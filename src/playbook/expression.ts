@@ -1,4 +1,5 @@
 import { type ASTNode, type Environment, EvaluationError } from '@marcbachmann/cel-js';
+import { once } from 'es-toolkit';
 import type { Shape } from '../facts/types.js';
 import type { World } from '../facts/world.js';
 import { Unknown } from '../inventory/unknown.js';
@@ -23,6 +24,8 @@ export interface Compilation {
   /** The vocabulary's, and the playbook's inputs. */
   shapes: Map<string, Shape>;
   leash?: Leash;
+  /** It has been checked before, so an expression need not be compiled until it is evaluated. */
+  isSound?: boolean;
   faults: Fault[];
   expressions: ASTNode[];
 }
@@ -75,12 +78,21 @@ export class Compiler {
     }
   }
 
+  /** Compiles at once while faults are looked for, and otherwise on first use: most expressions are never evaluated. */
+  deferred<T>(compile: () => Evaluate<T>): Evaluate<T> {
+    if (!this.compilation.isSound) return compile();
+    const compiled = once(compile);
+    return (bindings) => compiled()(bindings);
+  }
+
   /** `types` are the CEL types that the expression may have; with none, any will do. */
   expression<T>(source: string, ...types: string[]): Evaluate<T> {
-    const evaluate = this.value<T>(source);
-    if (types.length > 0 && !types.includes(evaluate.type)) this.mistyped(evaluate.type, types.join(' or '));
-    const { leash } = this.compilation;
-    return leash ? (bindings) => leash.run(() => leash.shown(evaluate(bindings))) : evaluate;
+    return this.deferred(() => {
+      const evaluate = this.value<T>(source);
+      if (types.length > 0 && !types.includes(evaluate.type)) this.mistyped(evaluate.type, types.join(' or '));
+      const { leash } = this.compilation;
+      return leash ? (bindings) => leash.run(() => leash.shown(evaluate(bindings))) : evaluate;
+    });
   }
 
   /** An expression for a variable, which only other expressions read. Its `type` is `dyn` after a fault. */
@@ -121,11 +133,13 @@ export class Compiler {
   }
 
   #check(source: string): { parsed?: ReturnType<Environment['parse']>; type?: string } {
-    const { shapes, leash, expressions } = this.compilation;
+    const { shapes, leash, expressions, isSound } = this.compilation;
     try {
       // CEL does not look at the field inside has(), so check a reading in which it must.
-      const strict = this.environment.check(source.replace(/\bhas\(([\w.]+)\)/g, '(dyn($1) == null)'));
-      if (!strict.valid) throw strict.error;
+      const strict = isSound
+        ? undefined
+        : this.environment.check(source.replace(/\bhas\(([\w.]+)\)/g, '(dyn($1) == null)'));
+      if (strict?.valid === false) throw strict.error;
       const parsed = this.environment.parse(source);
       const { type, error } = parsed.check();
       if (!type) throw error;

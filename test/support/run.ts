@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { execa } from 'execa';
 
-export const ENTRY = resolve('bin/netdoctor.js');
+export const ENTRY = resolve('bin/netdoctor.cjs');
 export const LAB = resolve('.lab/env');
 
 /** The built program, with no terminal. */

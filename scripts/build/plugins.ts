@@ -1,6 +1,7 @@
-import { readFile, rm } from 'node:fs/promises';
-import { build, type Plugin } from 'esbuild';
-import { builtinPlaybooks } from '../src/diagnose/builtin-playbooks.js';
+import { readFile } from 'node:fs/promises';
+import { isBuiltin } from 'node:module';
+import type { Plugin } from 'esbuild';
+import { builtinPlaybooks } from '../../src/diagnose/builtin-playbooks.js';
 
 // The built-in playbooks are checked here and embedded as data, so a run loads neither the YAML parser nor the schema.
 const embedPlaybooks: Plugin = {
@@ -44,22 +45,18 @@ const spellOutSchemaKeys: Plugin = {
     }),
 };
 
-await rm('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
-  // The ES builds can be shaken down to the calls in use.
-  mainFields: ['module', 'main'],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  legalComments: 'linked',
-  define: { 'process.env.NODE_ENV': '"production"', __filename: 'import.meta.filename' },
-  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  plugins: [embedPlaybooks, dropDevtools, trimKubernetesClient, spellOutSchemaKeys],
-  logLevel: 'warning',
-});
+// A script cannot hold `import` statements, and this way each of Node's modules loads only when its user does.
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(bundle) {
+    bundle.onResolve({ filter: /^[a-z_:/\d]+$/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundle.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
+export const bundlePlugins = [embedPlaybooks, dropDevtools, requireBuiltins];
+export const vendorPlugins = [trimKubernetesClient, spellOutSchemaKeys];

@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { type BuildOptions, build } from 'esbuild';
+import { bundlePlugins, vendorPlugins } from './plugins.js';
+import { requireVendors, vendorEntries } from './vendors.js';
+import { warmUp } from './warm-up.js';
+
+const common: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  // The ES builds can be shaken down to the calls in use.
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'external',
+  logLevel: 'warning',
+};
+
+await rm('dist', { recursive: true, force: true });
+
+await build({
+  ...common,
+  entryPoints: vendorEntries,
+  outdir: 'dist/vendor',
+  format: 'esm',
+  splitting: true,
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  define: { __filename: 'import.meta.filename' },
+  plugins: vendorPlugins,
+});
+
+// One function, for `load` to compile and call. Only the ES format allows the top-level await of ink's layout engine.
+await build({
+  ...common,
+  entryPoints: ['src/launch/bundle.ts'],
+  outfile: 'dist/bundle.js',
+  format: 'esm',
+  banner: {
+    js: "(function (require, __filename, expose) {'use strict'; const __url = require('node:url').pathToFileURL(__filename).href;",
+  },
+  footer: { js: '})' },
+  define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': '__url' },
+  plugins: [...bundlePlugins, requireVendors],
+});
+
+const source = await readFile('dist/bundle.js', 'utf8');
+// `load` reads it as Latin-1, which is quickest. esbuild escapes other characters everywhere but in regular expressions.
+const escaped = source.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+await writeFile('dist/bundle.js', escaped);
+
+const hash = createHash('sha256').update(escaped).digest('hex').slice(0, 16);
+const define = { BUNDLE_HASH: JSON.stringify(hash) };
+await build({ ...common, define, entryPoints: ['src/launch/cli.ts'], outfile: 'dist/cli.cjs', format: 'cjs' });
+await build({ ...common, define, entryPoints: ['src/launch/library.ts'], outfile: 'dist/index.js', format: 'esm' });
+await warmUp(hash);

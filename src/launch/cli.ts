@@ -1,0 +1,6 @@
+import { load } from './load.js';
+
+const { commandLine, keepCode } = load(__dirname);
+
+process.on('exit', keepCode);
+commandLine();

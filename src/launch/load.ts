@@ -1,0 +1,48 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import type { Contents } from './bundle.js';
+
+/** Set by the build. V8 tells one source from another only by its length. */
+declare const BUNDLE_HASH: string;
+
+/**
+ * Runs the bundle from V8's compiled code where there is any, which halves the start-up time. Node 20 has no such cache
+ * of its own. `keepCode` stores what has been compiled by then, if there was none.
+ */
+export function load(folder: string): Contents & { keepCode(): void } {
+  const filename = join(folder, 'bundle.js');
+  const name = `${BUNDLE_HASH}-${process.versions.v8}-${process.arch}.code`;
+  const { XDG_CACHE_HOME, HOME } = process.env;
+  const own = XDG_CACHE_HOME || (HOME && join(HOME, '.cache'));
+  // The second place serves an installation that its user cannot write to.
+  const places = [join(folder, name), ...(own ? [join(own, 'netdoctor', name)] : [])];
+
+  const cachedData = firstThatWorks(places, (place) => readFileSync(place));
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
+  let contents: Contents | undefined;
+  script.runInThisContext()(createRequire(filename), filename, (exposed: Contents) => (contents = exposed));
+  return {
+    ...(contents as Contents),
+    keepCode: () => void (cachedData ?? firstThatWorks(places, (place) => store(place, script))),
+  };
+}
+
+function store(place: string, script: Script): boolean {
+  mkdirSync(dirname(place), { recursive: true });
+  writeFileSync(`${place}.${process.pid}`, script.createCachedData());
+  renameSync(`${place}.${process.pid}`, place);
+  return true;
+}
+
+function firstThatWorks<T>(places: string[], use: (place: string) => T): T | undefined {
+  for (const place of places) {
+    try {
+      return use(place);
+    } catch {
+      // Without the cache, netdoctor is only slower.
+    }
+  }
+  return undefined;
+}
