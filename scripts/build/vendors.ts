@@ -38,7 +38,8 @@ export const requireVendors: Plugin = {
       return service ? { path: `aws-${service}`, namespace: 'vendor' } : undefined;
     });
     bundle.onLoad({ filter: /./, namespace: 'vendor' }, ({ path }) => ({
-      contents: `const all = require('./vendor/${path}.js'); module.exports = Object.keys(all).join() === 'default' ? all.default : all;`,
+      contents: `const { default: only, __esModule, ...named } = require('./vendor/${path}.js');
+        module.exports = Object.keys(named).length > 0 ? named : only;`,
     }));
   },
 };

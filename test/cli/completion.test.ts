@@ -9,7 +9,7 @@ async function complete(...words: string[]) {
 }
 
 test.each([
-  [['tra'], 'trace'],
+  [['sc'], 'scan'],
   [['--form'], '--format'],
   [['scan', '--format', 'j'], 'json junit'],
   [['--playbook', 'tr'], 'trace'],

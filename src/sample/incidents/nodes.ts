@@ -24,7 +24,7 @@ export const missingNat: Incident = {
   story:
     "On this new private GKE cluster, images come from Google's registry without trouble. No other outside address answers.",
   error: 'Post "https://api.partner.example/v1/charges": dial tcp 198.51.100.24:443: i/o timeout',
-  answers: {},
+  answers: { destination: '198.51.100.24:443' },
   cause: 'nat',
   replies() {
     const sample = gkeSample();
