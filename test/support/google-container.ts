@@ -45,7 +45,9 @@ export function containerApi(sample, options) {
       ...(running && { status: 'RECONCILING' }),
     });
     if (/^projects\/[^/]+\/locations\/-\/clusters$/.test(path)) {
-      return projectOf(path) === projectOf(sample.cluster.selfLink) ? { clusters: [cluster()] } : {};
+      return projectOf(path) === projectOf(sample.cluster.selfLink)
+        ? { clusters: [cluster(), ...options.neighbours] }
+        : {};
     }
     const isCluster = path === clusterPath(sample.cluster);
     if (!isCluster && !operations.has(path)) throw rpcError(404, 'NOT_FOUND', `Not found: ${path}.`);

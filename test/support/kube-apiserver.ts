@@ -119,7 +119,7 @@ function securityFlags(folder: string) {
   };
 }
 
-async function load(api: Awaited<ReturnType<typeof connect>>, { apiVersion, kind, items }: SampleList) {
+export async function load(api: Awaited<ReturnType<typeof connect>>, { apiVersion, kind, items }: SampleList) {
   // The server would call an aggregated API to see whether it is up.
   if (kind === 'APIServiceList') return;
   const plural = kind.replace(/List$/, 's').replace(/ss$/, 'ses').replace(/ys$/, 'ies').toLowerCase();
