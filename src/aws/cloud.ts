@@ -10,12 +10,13 @@ import { eksApiServer } from './cluster/eks-api.js';
 import { hostTarget, joinTargets } from './cluster/hosts.js';
 import { kopsApiServer } from './cluster/kops-api.js';
 import { instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
-import { enforcementOf, nameserviceOf } from './cluster/services.js';
+import { enforcementOf, nameserviceOf, prefetchForPods } from './cluster/services.js';
 import { balancing } from './serving/index.js';
 import { classOf, cross } from './trace/cross.js';
 
 export const cloud: Cloud = {
   balancing,
+  prefetch: prefetchForPods,
   cross: (world, flow) => cross(world, flow).hops,
   classOf,
   instance: instanceNamed,

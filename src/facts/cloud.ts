@@ -6,6 +6,8 @@ import type { World } from './world.js';
 
 /** The questions that every cloud answers, each in its own way. Any answer may throw `Unknown`. */
 export interface Cloud {
+  /** Starts the reads that a trace to or from a pod will need, while Kubernetes is still being asked for the pod. */
+  prefetch(world: World): void;
   /** The cloud's hops for a flow and its reply, with pod addresses masqueraded or tunnelled as the cluster does. */
   cross(world: World, flow: Flow): Hop[];
   /** Equal for endpoints that the cloud's rules and routes tell apart by address alone. */

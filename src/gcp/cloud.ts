@@ -15,6 +15,7 @@ import { classOf, instanceEndpoint } from './trace/party.js';
 const NODE_CACHE = '169.254.20.10';
 
 export const cloud: Cloud = {
+  prefetch: prefetchForPods,
   cross,
   classOf,
   instance: instanceEndpoint,
@@ -29,6 +30,11 @@ export const cloud: Cloud = {
   balancing,
 };
 
+function prefetchForPods(view: View): void {
+  prefetch(view);
+  prefetchMasquerading(view);
+}
+
 // On Dataplane V2 `networkPolicy` is absent although policies are enforced.
 function enforcement(view: View): Enforcement {
   const { networkConfig, networkPolicy } = gkeOf(view);
@@ -39,8 +45,7 @@ function enforcement(view: View): Enforcement {
 
 function nameservice(view: View): Nameservice {
   const { networkConfig, addonsConfig, autopilot } = gkeOf(view);
-  prefetch(view);
-  prefetchMasquerading(view);
+  prefetchForPods(view);
   const cached = Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
   const isCloudDns = networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
   return {

@@ -11,7 +11,7 @@ import { protocolOf } from './endpoints.js';
 import { keyOf } from './kinds/define.js';
 import { services } from './kinds/traffic.js';
 import { endpointsIdentified, holdsMembers, named } from './members.js';
-import { portOf } from './services/backends.js';
+import { portOf, prefetchServices } from './services/backends.js';
 import { FIRST_NODE_PORT, nodePortTarget } from './services/node-ports.js';
 import { type Dialling, serviceTarget } from './services/targets.js';
 
@@ -24,10 +24,11 @@ export function targetsNamed(
   dialling?: Dialling,
 ): Target[] {
   if (text === 'control-plane') return controlPlaneTargets(world, protocol, port);
-  if (text.startsWith('service/'))
-    return [
-      serviceNamed(world, named(world, services, 'Service', text.slice('service/'.length)), protocol, port, dialling),
-    ];
+  if (text.startsWith('service/')) {
+    const key = text.slice('service/'.length);
+    if (key.includes('/')) prefetchServices(world, key.split('/')[0]);
+    return [serviceNamed(world, named(world, services, 'Service', key), protocol, port, dialling)];
+  }
   const [endpoints, service] = together(
     () => endpointsIdentified(world, text),
     () => (/^[\d.]+(\/32)?$/.test(text) ? serviceAt(world, text.replace('/32', '')) : undefined),

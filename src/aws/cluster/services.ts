@@ -1,6 +1,7 @@
 import type { Enforcement, Nameservice } from '../../facts/cloud.js';
+import { ifKnown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
-import { configMaps, nodes } from '../../kubernetes/kinds/workloads.js';
+import { configMaps, daemonSets, nodes } from '../../kubernetes/kinds/workloads.js';
 import { familyOf } from '../../net/addresses.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import { dhcpOptions, dnsHostnames, dnsSupport, vpcs } from '../kinds/network.js';
@@ -16,7 +17,7 @@ const SETTINGS = 'kube-system/amazon-vpc-cni';
 /** The VPC CNI's own enforcement, which takes both its agent's flag and its controller's switch. */
 export function enforcementOf(view: View): Enforcement | undefined {
   if (!hasCluster(view)) return undefined;
-  view.inventory.prefetch(configMaps, SETTINGS);
+  prefetchPlugins(view);
   const flags = (vpcCni(view) ?? []).flatMap(({ command = [], args = [] }) => [...command, ...args]);
   if (!isAutoMode(view) && !flags.some((flag) => /^--enable-network-policy(=true)?$/.test(flag))) return undefined;
   const isOn =
@@ -30,6 +31,7 @@ function skips({ pod, node }: Endpoint): boolean {
 }
 
 export function nameserviceOf(view: View): Nameservice {
+  ifKnown(() => view.inventory.prefetch(dnsSupport, homeVpc(view)));
   const nodeResolver = (): string => {
     const { own, usesVpc } = nameserversOf(view);
     return (!usesVpc && own[0]) || resolverOf(view, homeVpc(view));
@@ -66,6 +68,17 @@ export function nameserversOf(view: View): { own: string[]; usesVpc: boolean } {
 
 export function prefetchDns(view: View): void {
   for (const kind of [dnsSupport, dnsHostnames]) view.inventory.prefetch(kind, homeVpc(view));
+}
+
+export function prefetchForPods(view: View): void {
+  ifKnown(() => homeVpc(view));
+  prefetchPlugins(view);
+}
+
+// One read of all DaemonSets serves both the VPC CNI's settings and the search for other plugins.
+function prefetchPlugins({ inventory }: View): void {
+  inventory.prefetch(daemonSets);
+  inventory.prefetch(configMaps, SETTINGS);
 }
 
 function isAutoMode(view: View): boolean {

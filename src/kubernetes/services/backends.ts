@@ -8,10 +8,9 @@ import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
 import { mergeByClass } from '../classes.js';
 import { podEndpoint, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
-import { customResourceDefinitions } from '../kinds/extensions.js';
-import { networkPolicies } from '../kinds/policies.js';
 import { endpointSlices, services } from '../kinds/traffic.js';
-import { nodes, pods } from '../kinds/workloads.js';
+import { pods } from '../kinds/workloads.js';
+import { prefetchPolicies } from '../members.js';
 import { selects } from '../selectors.js';
 
 /** Where a Service port leads: a pod or a hand-written address, and the port on it. */
@@ -28,9 +27,9 @@ export function findService(view: View, key: string): V1Service | undefined {
 }
 
 /** Starts the reads that following a Service of this namespace will need. */
-export function prefetchServices({ inventory }: View, namespace: string | undefined): void {
-  for (const kind of [services, endpointSlices, pods]) inventory.prefetch(kind, namespace);
-  for (const kind of [nodes, networkPolicies, customResourceDefinitions]) inventory.prefetch(kind);
+export function prefetchServices(view: View, namespace: string | undefined): void {
+  for (const kind of [services, endpointSlices, pods]) view.inventory.prefetch(kind, namespace);
+  prefetchPolicies(view);
 }
 
 export function portOf(service: V1Service, protocol: Protocol, port: number): V1ServicePort | undefined {
