@@ -2,7 +2,7 @@ import { examineAll } from '../diagnose/examine.js';
 import { appliesTo, nextQuestion, requireCluster } from '../diagnose/questions.js';
 import type { Session } from '../diagnose/session.js';
 import type { Inventory } from '../inventory/inventory.js';
-import { contains } from '../inventory/kind.js';
+import { contains, splitFilter } from '../inventory/kind.js';
 import { settle } from '../inventory/pending.js';
 import { type Envelope, SNAPSHOT_VERSION, type SnapshotFile, type Subject } from '../inventory/snapshot/format.js';
 import { ifKnown, Unknown } from '../inventory/unknown.js';
@@ -30,6 +30,8 @@ export async function collect(session: Session, catalogue: readonly Playbook[]):
       for (const each of scopes ?? []) world.inventory.prefetch(kind, each);
     }
   }
+  // A snapshot answers with whole scopes.
+  for (const { kind, scope } of await world.inventory.contents()) world.inventory.prefetch(kind, splitFilter(scope)[0]);
   // The search for the cluster may have asked another cloud too.
   const reads = (await world.inventory.contents()).filter(({ kind }) => own.some(({ name }) => name === kind.provider));
   const replies = envelopesOf(reads, time);

@@ -1,11 +1,13 @@
 import { uniq } from 'es-toolkit';
+import { indexBy } from '../inventory/index-by.js';
 import { ifKnown } from '../inventory/unknown.js';
-import { derived, type View } from '../inventory/view.js';
+import { clusterOf, derived, type View } from '../inventory/view.js';
 import { type Addresses, addresses } from '../net/addresses.js';
 import { gkeOf } from './clusters.js';
 import { type GkeCluster, subnetworkOf } from './kinds/clusters.js';
+import { onNetwork } from './kinds/define.js';
 import { type Subnetwork, subnetworks } from './kinds/network.js';
-import { pathOf, placeOf, projectOf } from './links.js';
+import { nameOf, pathOf, placeOf, projectOf } from './links.js';
 
 /** Where health checks and the global load balancers' proxies send from. Every fix for one of them has both. */
 export const FRONT_END_RANGES = ['35.191.0.0/16', '130.211.0.0/22'];
@@ -24,7 +26,10 @@ export const GOOGLE_APIS: Addresses = addresses(GOOGLE_API_RANGES);
 export const METADATA_SERVER = '169.254.169.254';
 
 export function subnetAt(view: View, path: string): Subnetwork {
-  return view.inventory.get(subnetworks, placeOf(path), path);
+  const home = ifKnown(() => clusterOf(view).network);
+  const isNear = home !== undefined && projectOf(home) === projectOf(path);
+  const near = isNear ? view.inventory.listing(subnetworks, onNetwork(home, nameOf(placeOf(path)))).items : [];
+  return indexBy(near, subnetworks.id).get(path)?.[0] ?? view.inventory.get(subnetworks, placeOf(path), path);
 }
 
 export function rangesOf({ ipCidrRange, secondaryIpRanges = [] }: Subnetwork): string[] {
@@ -33,9 +38,7 @@ export function rangesOf({ ipCidrRange, secondaryIpRanges = [] }: Subnetwork): s
 
 /** The network's subnets in every region that could be read. */
 export const visibleSubnets = derived((view: View, network: string): Subnetwork[] =>
-  view.inventory
-    .listing(subnetworks, `projects/${projectOf(network)}`)
-    .items.filter((subnet) => pathOf(subnet.network) === network),
+  view.inventory.listing(subnetworks, onNetwork(network)).items.filter((subnet) => pathOf(subnet.network) === network),
 );
 
 /** Every range that the cluster's pods take addresses from. */

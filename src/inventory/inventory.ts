@@ -1,6 +1,6 @@
 import { shell } from '../text/shell.js';
 import { indexBy } from './index-by.js';
-import type { Kind, Scope } from './kind.js';
+import { type Kind, type Scope, splitFilter } from './kind.js';
 import { suspendUntil } from './pending.js';
 import { type Gap, Unknown } from './unknown.js';
 
@@ -49,7 +49,7 @@ export class Inventory {
     if (item !== undefined) return item;
     throw new Unknown({
       what: `${id} is referred to, but is not among the ${kind.noun} that could be read.`,
-      settle: `Read it as its owner: ${shell(kind.command(scope))}`,
+      settle: `Read it as its owner: ${shell(kind.command(splitFilter(scope)[0]))}`,
     });
   }
 
@@ -69,7 +69,7 @@ export class Inventory {
     return new Inventory((kind, scope) => {
       const relevant = edits.filter((edit) => edit.kind === kind);
       const edited = ({ items, gap }: Listing): Listing => ({
-        items: relevant.reduce((current, edit) => edit.apply(current, scope), items),
+        items: relevant.reduce((current, edit) => edit.apply(current, splitFilter(scope)[0]), items),
         gap,
       });
       const read = this.#read(kind, scope);

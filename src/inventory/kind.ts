@@ -26,7 +26,8 @@ export interface Kind<T = unknown, Api = never> {
   subjects?(inventory: Inventory): string[];
   /** The pages of this kind in one of the vendor's bare replies; none if it is of another kind. */
   recognise(reply: Reply): Page<T>[];
-  fetch(api: Api, scope: Scope): AsyncIterable<T[]>;
+  /** `filter` comes from a `filtered` scope. */
+  fetch(api: Api, scope: Scope, filter?: string): AsyncIterable<T[]>;
   /** The vendor's command for the same read, as words. */
   command(scope: Scope): string[];
   /** Where that command's output has the resources, in jq. Default: `.` */
@@ -44,5 +45,21 @@ export interface Page<T = unknown> {
 }
 
 export function contains(outer: Scope, inner: Scope): boolean {
-  return outer === undefined || outer === inner || inner?.startsWith(`${outer}/`) === true;
+  if (outer === undefined || outer === inner) return true;
+  return inner?.startsWith(outer) === true && (inner[outer.length] === '/' || inner.startsWith(FILTER, outer.length));
+}
+
+const FILTER = '?filter=';
+
+/**
+ * The same scope, with a filter in the API's own language that spares it from sending the rest. A snapshot or a wider
+ * read takes no notice of the filter, so the caller must still pick out what it wants.
+ */
+export function filtered(scope: Scope, filter: string): string {
+  return `${scope ?? ''}${FILTER}${filter}`;
+}
+
+export function splitFilter(scope: Scope): [scope: Scope, filter?: string] {
+  const at = scope?.indexOf(FILTER) ?? -1;
+  return at < 0 ? [scope] : [scope?.slice(0, at) || undefined, scope?.slice(at + FILTER.length)];
 }

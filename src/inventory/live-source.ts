@@ -2,7 +2,7 @@ import { shell } from '../text/shell.js';
 import { messageOf } from '../text/usage-error.js';
 import { keep } from './fields.js';
 import type { Listing, Source } from './inventory.js';
-import { contains, type Kind, type ProviderName, type Scope } from './kind.js';
+import { contains, type Kind, type ProviderName, type Scope, splitFilter } from './kind.js';
 import { narrow } from './narrow.js';
 import { type Gap, Unknown } from './unknown.js';
 
@@ -34,7 +34,7 @@ export function liveSource(options: LiveOptions): Source {
     if (wider) {
       const { items, gap } = await wider.read;
       // Access to a namespace is often granted where access to all of them is not.
-      if (!gap) return { items: narrow(kind, items, scope) };
+      if (!gap) return { items: narrow(kind, items, splitFilter(scope)[0]) };
     }
     const read = fetchAll(kind, scope, options);
     started.push({ kind, scope, read });
@@ -44,6 +44,7 @@ export function liveSource(options: LiveOptions): Source {
 
 async function fetchAll(kind: Kind, scope: Scope, { connect, signal, onRead }: LiveOptions): Promise<Listing> {
   const start = performance.now();
+  const [unfiltered, filter] = splitFilter(scope);
   // By id, since a list that starts again repeats its first pages.
   const items = new Map<string, unknown>();
   const tell = (state: ReadEvent['state']): void =>
@@ -58,7 +59,7 @@ async function fetchAll(kind: Kind, scope: Scope, { connect, signal, onRead }: L
     });
   try {
     tell('reading');
-    for await (const page of kind.fetch((await connect(kind.provider)) as never, scope)) {
+    for await (const page of kind.fetch((await connect(kind.provider)) as never, unfiltered, filter)) {
       for (const item of page) items.set(kind.id(item), keep(item, kind.fields));
       tell('reading');
     }
@@ -67,7 +68,7 @@ async function fetchAll(kind: Kind, scope: Scope, { connect, signal, onRead }: L
   } catch (error) {
     signal?.throwIfAborted();
     tell('failed');
-    return { items: [...items.values()], gap: gapOf(error, kind, scope) };
+    return { items: [...items.values()], gap: gapOf(error, kind, unfiltered) };
   }
 }
 

@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { World } from '../facts/world.js';
 import { indexBy } from '../inventory/index-by.js';
+import { filtered, type Scope } from '../inventory/kind.js';
 import { together } from '../inventory/pending.js';
 import type { View } from '../inventory/view.js';
 import { type Addresses, addresses, familyOf, PRIVATE, toAddress } from '../net/addresses.js';
@@ -35,7 +36,7 @@ export function endpointsIdentified(world: World, text: string): Endpoint[] {
     const address = loneAddress(endpoint);
     if (!address) return endpoint;
     const [pod, node] = together(
-      () => podAt(world, address),
+      () => podHolding(world, address),
       () =>
         world.inventory
           .listing(nodes)
@@ -66,8 +67,13 @@ const byOwnAddress = (pod: V1Pod): string | undefined =>
   isLive(pod) && !pod.spec?.hostNetwork ? pod.status?.podIP : undefined;
 
 /** The pod that holds the address now, among those that could be read. */
-export function podAt({ inventory }: View, address: string, namespace?: string): V1Pod | undefined {
-  return indexBy(inventory.listing(pods, namespace).items, byOwnAddress).get(address)?.[0];
+export function podAt({ inventory }: View, address: string, scope?: Scope): V1Pod | undefined {
+  return indexBy(inventory.listing(pods, scope).items, byOwnAddress).get(address)?.[0];
+}
+
+/** The same for one address alone, which is not worth a list of all pods. */
+export function podHolding(view: View, address: string): V1Pod | undefined {
+  return podAt(view, address, filtered(undefined, `status.podIP=${address}`));
 }
 
 /** Whether any of these addresses is known to be a pod's or a node's. */

@@ -1,4 +1,4 @@
-import { groupBy } from 'es-toolkit';
+import { groupBy, pick } from 'es-toolkit';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../../src/gcp/links.js';
 import { computeError, notFound } from './google-errors.js';
 
@@ -19,14 +19,15 @@ export function computeApi(sample, options) {
   const find = (collection, path) => listOf(collection)?.find((item) => pathOf(item.selfLink) === path);
 
   function list({ query }, place, collection) {
-    const network = /^network="(.*)"$/.exec(query.filter ?? '')?.[1];
+    const [, field, wanted] = /^([\w.-]+)="(.*)"$/.exec(query.filter ?? '') ?? [];
+    const kept = /\((.*)\)/.exec(query.fields ?? '')?.[1].split(',');
     const isAggregated = place.endsWith('/aggregated');
     const all = listOf(collection)
       .filter((item) => pathOf(item.selfLink).startsWith(`${place.replace('/aggregated', '')}/`))
-      .filter((item) => !network || item.network === network);
+      .filter((item) => !field || field.split('.').reduce((part, name) => part?.[name], item) === wanted);
     const start = Number(query.pageToken ?? 0);
     const end = start + Math.min(Number(query.maxResults ?? 500), options.pageSize);
-    const items = all.slice(start, end).map((item) => shaped(collection, item));
+    const items = all.slice(start, end).map((item) => (kept ? pick(item, kept) : shaped(collection, item)));
     return {
       kind: `${kindOf(collection)}${isAggregated ? 'Aggregated' : ''}List`,
       id: `${place}/${collection}`,

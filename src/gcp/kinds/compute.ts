@@ -48,6 +48,7 @@ export const instances = computeKind<Instance>('instances', {
   noun: 'VM instances',
   gcloud: 'instances',
   permissions: ['compute.instances.list'],
+  partial: true,
   fields: fields('id status creationTimestamp', MACHINE),
 });
 

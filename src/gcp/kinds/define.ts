@@ -1,6 +1,6 @@
 import { groupBy } from 'es-toolkit';
 import { type Fields, fields } from '../../inventory/fields.js';
-import type { Kind, Page, Reply, Scope } from '../../inventory/kind.js';
+import { filtered, type Kind, type Page, type Reply, type Scope } from '../../inventory/kind.js';
 import { pageTokens } from '../../inventory/page-tokens.js';
 import type { GcpApi } from '../api.js';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
@@ -25,6 +25,8 @@ interface Row {
   global?: boolean;
   /** Its scope is a network's path. */
   byNetwork?: boolean;
+  /** Most of a resource is of no use, so a listing asks only for the fields that are kept. */
+  partial?: boolean;
 }
 
 /**
@@ -37,13 +39,18 @@ export function computeKind<T extends Resource>(collection: string, row: Row): G
   const widen = (place: string): string => (row.global ? `projects/${projectOf(place)}` : place);
   const itemsOf = ({ items = [] }: Reply): T[] =>
     Array.isArray(items) ? items : Object.values<Reply>(items).flatMap((scoped) => scoped[collection] ?? []);
+  const kept = fields('name selfLink', row.fields);
+  const maskOf = (aggregated: boolean): string =>
+    aggregated
+      ? `items/*/${collection}(${Object.keys(kept)}),items/*/warning,unreachables,nextPageToken`
+      : `items(${Object.keys(kept)}),nextPageToken`;
 
   return {
     provider: 'gcp',
     name: `gcp.${collection}`,
     noun: row.noun,
     permissions: row.permissions,
-    fields: fields('name selfLink', row.fields),
+    fields: kept,
     id: (item) => pathOf(item.selfLink),
     scopesOf: (item) => [scopeOf(item)],
     recognise(reply): Page<T>[] {
@@ -59,13 +66,17 @@ export function computeKind<T extends Resource>(collection: string, row: Row): G
       const byPlace = groupBy(items, (item) => widen(placeOf(item.selfLink)));
       return Object.entries(byPlace).map(([scope, own]) => ({ items: own, scope, partial }));
     },
-    async *fetch(api, scope = `projects/${api.project}`) {
+    async *fetch(api, scope = `projects/${api.project}`, asked = undefined) {
       if (isOne(scope)) return yield [(await api.call('compute', scope)) as T];
       const isProject = scope.split('/').length === 2;
       const aggregated = isProject && !row.global;
       const place = isProject ? `${scope}/${aggregated ? 'aggregated' : 'global'}` : placeOf(scope);
-      const filter = row.byNetwork && scope !== placeOf(scope) ? `network="${linkTo(scope)}"` : undefined;
-      const query = { filter, returnPartialSuccess: aggregated ? 'true' : undefined };
+      const filter = row.byNetwork && scope !== placeOf(scope) ? networkFilter(scope) : asked;
+      const query = {
+        filter,
+        fields: row.partial ? maskOf(aggregated) : undefined,
+        returnPartialSuccess: aggregated ? 'true' : undefined,
+      };
       const unreached: string[] = [];
       const fresh = pageTokens();
       let pageToken: string | undefined;
@@ -86,6 +97,15 @@ export function computeKind<T extends Resource>(collection: string, row: Row): G
       return gcloud(scope, ...words, 'list', ...filter);
     },
   };
+}
+
+/** The scope of a network's subnets or routers in one region, or in all. */
+export function onNetwork(network: string, region?: string): string {
+  return filtered(`projects/${projectOf(network)}${region ? `/regions/${region}` : ''}`, networkFilter(network));
+}
+
+function networkFilter(network: string): string {
+  return `network="${linkTo(network)}"`;
 }
 
 /** A `gcloud compute` command that prints JSON, in the project of this scope. */

@@ -11,7 +11,7 @@ import { gkeOf } from '../clusters.js';
 import { type GkeCluster, type NodePool, networkOf, subnetworkOf } from '../kinds/clusters.js';
 import { groupManagers, type Instance, instances, templates } from '../kinds/compute.js';
 import { nameOf, pathOf, placeOf, regionOf } from '../links.js';
-import { prefetch, zonesOf } from '../prefetch.js';
+import { nodesIn, prefetch, zonesOf } from '../prefetch.js';
 import { subnetAt, subnetNamed } from '../ranges.js';
 import { firewallsOf } from './firewall/read.js';
 import { classified, isRunning, type Machine, machineEndpoint, machinesOf, type Site } from './machine.js';
@@ -20,7 +20,7 @@ import { classified, isRunning, type Machine, machineEndpoint, machinesOf, type 
 export const visibleNodes = derived((view: View): Map<string, Machine> => {
   const gke = gkeOf(view);
   prefetch(view);
-  const all = mapTogether(zonesOf(gke), (zone) => view.inventory.listing(instances, zone).items).flat();
+  const all = mapTogether(zonesOf(gke), (zone) => view.inventory.listing(instances, nodesIn(gke, zone)).items).flat();
   const nodes = all.filter((vm) => isNodeOf(gke, vm)).flatMap((vm) => machinesOf(vm).slice(0, 1));
   return new Map(nodes.map((machine) => [machine.name, machine]));
 });
@@ -31,7 +31,7 @@ export const workers = derived((view: View): Endpoint[] => {
   const running = [...visibleNodes(view).values()].filter(isRunning);
   const isHidden = (pool: NodePool): boolean =>
     !running.some(({ name }) => isInPool(name, pool)) &&
-    (pool.instanceGroupUrls ?? []).some((group) => view.inventory.listing(instances, placeOf(group)).gap);
+    (pool.instanceGroupUrls ?? []).some((group) => view.inventory.listing(instances, nodesIn(gke, placeOf(group))).gap);
   const pools = gke.nodePools?.length && !gke.autopilot?.enabled ? gke.nodePools : [undefined];
   const unseen = pools.filter((pool) => running.length === 0 || (pool && isHidden(pool)));
   const standIns = mapTogether(unseen, (pool) => {
@@ -48,7 +48,7 @@ export const workers = derived((view: View): Endpoint[] => {
 
 export function nodeMachines(view: View): ReturnType<Cloud['machines']> {
   const gke = gkeOf(view);
-  return mapTogether(zonesOf(gke), (zone) => view.inventory.list(instances, zone))
+  return mapTogether(zonesOf(gke), (zone) => view.inventory.list(instances, nodesIn(gke, zone)))
     .flat()
     .filter((vm) => vm.status === 'RUNNING' && isNodeOf(gke, vm))
     .map(({ name, networkInterfaces, creationTimestamp }) => ({

@@ -5,6 +5,7 @@ import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, addresses, prefixLength, showAddresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
+import { onNetwork } from '../kinds/define.js';
 import { networks, type Peering, type Route, type Router, routerStatus, routers, routes } from '../kinds/network.js';
 import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
 import type { Vantage } from './machine.js';
@@ -45,7 +46,7 @@ export function checkTableIsWhole(view: View, vantage: Vantage, destinations: Ad
   const [peerings, local, { items: everywhere }] = together(
     () => peeringsOf(view, network),
     () => routersOf(view, vantage),
-    () => view.inventory.listing(routers, `projects/${projectOf(network)}`),
+    () => view.inventory.listing(routers, onNetwork(network)),
   );
   const importing = peerings.find((peering) => peering.importCustomRoutes && peering.state === 'ACTIVE');
   const remote = everywhere.find(
@@ -78,7 +79,7 @@ export function peeringsOf(view: View, network: string): Peering[] {
 /** The network's Cloud Routers in the region. */
 export function routersOf(view: View, { network, region }: Omit<Vantage, 'tags'>): Router[] {
   return view.inventory
-    .list(routers, regionScope(network, region))
+    .list(routers, onNetwork(network, region))
     .filter((router) => pathOf(router.network) === network);
 }
 
@@ -94,7 +95,7 @@ function tableOf(view: View, { network, region }: Vantage): Entry[] {
 function readTable({ inventory }: View, network: string, region: string): Entry[] {
   const [listed, { items: nearby }] = together(
     () => inventory.list(routes, network).filter((route) => pathOf(route.network) === network),
-    () => inventory.listing(routers, regionScope(network, region)),
+    () => inventory.listing(routers, onNetwork(network, region)),
   );
   // What BGP has taught the network shows only in a router's status.
   const learned = mapTogether(
@@ -115,8 +116,4 @@ function appliesTo({ tags = [] }: Entry, vantage: Vantage): boolean {
 
 function speaksBgp({ bgpPeers = [] }: Router): boolean {
   return bgpPeers.length > 0;
-}
-
-function regionScope(network: string, region: string): string {
-  return `projects/${projectOf(network)}/regions/${region}`;
 }

@@ -1,7 +1,7 @@
 import { uniqBy } from 'es-toolkit';
 import { shell } from '../../text/shell.js';
 import type { Inventory, Listing, Source } from '../inventory.js';
-import { contains, type Kind, type Page, type Scope } from '../kind.js';
+import { contains, type Kind, type Page, type Scope, splitFilter } from '../kind.js';
 import { narrow } from '../narrow.js';
 import { type Gap, ifKnown } from '../unknown.js';
 import type { Subject } from './format.js';
@@ -16,7 +16,8 @@ export interface StoredPage extends Page {
 
 /** Answers reads from stored replies. What no whole reply covers is unknown. */
 export function snapshotSource(pages: readonly StoredPage[]): Source {
-  return (kind, scope, inventory): Listing => {
+  return (kind, asked, inventory): Listing => {
+    const [scope] = splitFilter(asked);
     const own = pages.filter((page) => page.kind === kind).map((page) => withSubject(page, inventory));
     const wider = own.filter((page) => contains(page.scope, scope));
     const narrower = own.filter((page) => page.scope !== scope && contains(scope, page.scope));

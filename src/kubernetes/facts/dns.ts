@@ -11,7 +11,7 @@ import { DNS_NAMESPACE, DNS_PORT, DNS_SERVICE } from '../dns/resolvers.js';
 import { isReady, podEndpoint } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
 import { pods } from '../kinds/workloads.js';
-import { isLive, podAt, podNamed } from '../members.js';
+import { isLive, podHolding, podNamed } from '../members.js';
 import { prefetchServices } from '../services/backends.js';
 import { faultOf } from '../services/faults.js';
 import { ServiceFaultType } from './services.js';
@@ -58,7 +58,7 @@ function clientsOf(
     isSource: pod.status?.podIP === source,
   });
   if (client.startsWith('pod/')) return one(podNamed(world, client.slice('pod/'.length)));
-  const sender = client === '' && source !== '' ? podAt(world, source) : undefined;
+  const sender = client === '' && source !== '' ? podHolding(world, source) : undefined;
   if (sender) return one(sender);
   const all = world.inventory.list(pods).filter(isLive);
   if (client === '') return { clients: all, label: 'all pods' };

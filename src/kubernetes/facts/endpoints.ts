@@ -2,6 +2,7 @@ import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { EndpointType, TargetType } from '../../facts/shapes.js';
 import { flag, list, type Type, text, whole } from '../../facts/types.js';
 import { directTarget } from '../../facts/world.js';
+import { filtered } from '../../inventory/kind.js';
 import { familyOf, hostAndPort } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { coverSenders } from '../classes.js';
@@ -14,6 +15,8 @@ import { endpointsIdentified, endpointsNamed, isLive } from '../members.js';
 import { governs } from '../policy/policies.js';
 
 const ProtocolType = text as Type<Protocol>;
+
+const NO_POD = filtered(undefined, 'metadata.name=-');
 
 const NAMED = { parameters: { name: text }, returns: list(EndpointType) };
 
@@ -82,7 +85,7 @@ export const endpointFacts: Fact[] = [
     'podsReadable',
     'Whether the pods of all namespaces can be listed.',
     flag,
-    ({ inventory }) => !inventory.listing(pods).gap,
+    ({ inventory }) => !inventory.listing(pods, NO_POD).gap,
   ),
   fact(
     'clientChoices',

@@ -101,8 +101,8 @@ export function kubernetesKind<T extends KubernetesObject>(name: string, row: Ro
       const items = reply.kind === 'List' ? (reply.items ?? []).filter((item: Reply) => isOwn(item)) : [];
       return items.length > 0 ? [{ items, partial }] : [];
     },
-    async *fetch(api, scope) {
-      const { namespace, fieldSelector } = requestOf(scope);
+    async *fetch(api, scope, filter) {
+      const { namespace, fieldSelector = filter } = requestOf(scope);
       for (let token: string | undefined, fresh = pageTokens(), restarts = 0; ; ) {
         try {
           const page = await api.call(path(namespace), { query: { limit: PAGE_SIZE, continue: token, fieldSelector } });

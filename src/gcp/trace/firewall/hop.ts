@@ -6,8 +6,9 @@ import { capitalise } from '../../../text/words.js';
 import { hopOf, judge } from '../../../trace/filter.js';
 import type { Finding } from '../../../trace/finding.js';
 import type { Hop } from '../../../trace/path.js';
+import { onNetwork } from '../../kinds/define.js';
 import { subnetworks } from '../../kinds/network.js';
-import { nameOf, placeOf } from '../../links.js';
+import { nameOf } from '../../links.js';
 import { visibleSubnets } from '../../ranges.js';
 import type { Machine } from '../machine.js';
 import { describe, type Party } from '../party.js';
@@ -93,11 +94,11 @@ function shareOf({ from, to, blocked }: Block): string {
 }
 
 // A VM of another project on a Shared VPC is in no listing, so any address of a subnet may be one.
-function mayBeVm(view: View, sender: Party, { network, subnetwork }: Machine): boolean {
+function mayBeVm(view: View, sender: Party, { network, region }: Machine): boolean {
   if (sender.role !== 'unplaced' || !PRIVATE.overlaps(sender.addresses)) return false;
   const ranges = visibleSubnets(view, network).map((subnet) => subnet.ipCidrRange);
   return (
     addresses(ranges).overlaps(sender.addresses) ||
-    Boolean(view.inventory.listing(subnetworks, placeOf(subnetwork)).gap)
+    Boolean(view.inventory.listing(subnetworks, onNetwork(network, region)).gap)
   );
 }
