@@ -32,7 +32,7 @@ export async function gkeStage(): Promise<Stage> {
       // In the same project and zone, each on a network of its own.
       for (let index = 0; index < 10; index++) {
         const name = `other-${index}`;
-        const other = gkeSample({ project, name, network: name, nodes: 10 });
+        const other = gkeSample({ project, name, id: `${index}`.repeat(32), network: name, nodes: 10 });
         addGkeService(other, { namespace: name, internal: true });
         neighbours.push(other.cluster);
         for (const list of LISTS.split(' ')) sample[list].push(...other[list]);

@@ -101,7 +101,7 @@ export function repeatsIn(calls: Call[]): string[] {
 }
 
 function openable(): { promise: Promise<void>; resolve(): void } {
-  let resolve;
+  let resolve = (): void => {};
   const promise = new Promise<void>((done) => (resolve = done));
   return { promise, resolve };
 }
