@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { fields } from '../../src/inventory/fields.js';
 import { Inventory } from '../../src/inventory/inventory.js';
+import { filtered } from '../../src/inventory/kind.js';
 import { liveSource } from '../../src/inventory/live-source.js';
 import { mapTogether, settle } from '../../src/inventory/pending.js';
 import { Unknown } from '../../src/inventory/unknown.js';
@@ -19,8 +20,8 @@ function shop({ failing = [] } = {}) {
     id: (item) => item.id,
     scopesOf: (item) => [item.shelf],
     command: (scope) => ['list', scope ?? 'all'],
-    async *fetch(_api, scope) {
-      log.push(`start ${scope}`);
+    async *fetch(_api, scope, filter) {
+      log.push(`start ${scope}${filter ? ` where ${filter}` : ''}`);
       await new Promise((resolve) => setImmediate(resolve));
       log.push(`end ${scope}`);
       for (const item of STOCK.filter(({ shelf }) => (scope ?? shelf) === shelf)) {
@@ -44,6 +45,14 @@ test('a wider read answers a narrower one', async () => {
   inventory.prefetch(kind);
   expect(await settle(() => inventory.list(kind, 'bottom'))).toEqual([STOCK[1]]);
   expect(log).toEqual(['start undefined', 'end undefined']);
+});
+
+test('a filtered read answers no other, and a wider one answers it', async () => {
+  const { kind, log, inventory } = shop();
+  await settle(() => inventory.list(kind, filtered('top', 'id=a')));
+  await settle(() => inventory.list(kind, 'top'));
+  expect(await settle(() => inventory.list(kind, filtered('top', 'id=z')))).toEqual([{ id: 'a', shelf: 'top' }]);
+  expect(log).toEqual(['start top where id=a', 'end top', 'start top', 'end top']);
 });
 
 test('a narrower read is still made when the wider one fails', async () => {
