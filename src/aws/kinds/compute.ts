@@ -28,8 +28,11 @@ export const instances: AwsKind<Instance & { OwnerId?: string }> = awsKind<Insta
   noun: 'instances',
   call: ['ec2', 'DescribeInstances'],
   key: 'Reservations',
-  input: (scope) =>
-    scope?.startsWith(tagged('')) ? { MaxResults: 1000, ...tagFilter(scope) } : filterBy('vpc-id')(scope),
+  input: (scope) => ({
+    ...(scope?.startsWith(tagged('')) ? { MaxResults: 1000, ...tagFilter(scope) } : filterBy('vpc-id')(scope)),
+    // An account can hide the instances that AWS manages, such as the nodes of EKS Auto Mode.
+    IncludeManagedResources: true,
+  }),
   // The account is on the reservation only.
   jq: '.Reservations[] | .Instances[] + {OwnerId}',
   items: (reply) =>

@@ -54,7 +54,7 @@ export function awsKind<T>(name: string, row: Row<T>): AwsKind<T> {
       if (typeof reply[key] !== 'object' || reply[key] === null || accepts?.(reply) === false) return [];
       const items = itemsOf(reply);
       // The CLI's own paging writes `NextToken` for every service.
-      const more = Boolean(reply[replyToken] || reply.NextToken);
+      const more = Boolean(reply[replyToken] || reply.NextToken || isCutShort(reply));
       const scope = subjectKey && reply[subjectKey];
       const found: Page<T>[] = pages && !scope ? pages(items) : [{ items, scope }];
       return found.map((page) => ({ ...page, partial: page.partial || more }));
@@ -83,9 +83,15 @@ async function* repliesOf(
     yield reply;
     // A page may be empty and still have a successor.
     const token = fresh(reply[replyToken]);
+    if (!token && isCutShort(reply)) throw new Error('AWS has more than it gives in one reply.');
     if (!token || (firstPageOnly && reply[key]?.length > 0)) return;
     next = { [requestToken]: token };
   }
+}
+
+// A search of a transit gateway's routes may say that there are more, and give no token for them.
+function isCutShort(reply: Reply): boolean {
+  return reply.AdditionalRoutesAvailable === true;
 }
 
 export function iamAction(service: Service, operation: string): string {

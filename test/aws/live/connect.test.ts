@@ -1,6 +1,7 @@
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { balancerTags } from '../../../src/aws/kinds/balancers.js';
 import { eksClusterNames, eksClusters, scalingActivities } from '../../../src/aws/kinds/compute.js';
+import { transitRoutes } from '../../../src/aws/kinds/links.js';
 import { natGateways, subnets, vpcs } from '../../../src/aws/kinds/network.js';
 import { connect } from '../../../src/aws/live/connect.js';
 import { Inventory } from '../../../src/inventory/inventory.js';
@@ -43,6 +44,17 @@ describe('paging', () => {
   test('a token that comes round again is a gap', async () => {
     server.on('GET /clusters', () => ({ body: { clusters: ['a'], nextToken: 'same' } }));
     expect((await read(eksClusterNames)).gap.what).toContain('same page twice');
+  });
+
+  test('routes that are cut short with no token are a gap', async () => {
+    const route = '<routeSet><item><destinationCidrBlock>10.1.0.0/16</destinationCidrBlock></item></routeSet>';
+    const reply = (more) => () => ({
+      body: `<R>${route}<additionalRoutesAvailable>${more}</additionalRoutesAvailable></R>`,
+    });
+    server.on(/Search/, reply(true), 1);
+    expect(await read(transitRoutes, 'tgw-rtb-1')).toMatchObject({ items: [{}], gap: expect.anything() });
+    server.on(/Search/, reply(false));
+    expect(await read(transitRoutes, 'tgw-rtb-1')).toEqual({ items: [{ DestinationCidrBlock: '10.1.0.0/16' }] });
   });
 
   test('takes only the newest scaling activities', async () => {
