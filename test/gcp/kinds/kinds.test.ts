@@ -63,7 +63,8 @@ describe('live reads', () => {
     );
     const { items, gap } = await settle(() => inventory.listing(instances));
     expect([items.length, gap?.what]).toEqual([3, expect.stringContaining('zones/c')]);
-    const query = { returnPartialSuccess: 'true', pageToken: 'next' };
+    const fields = expect.stringMatching(/^items.*,unreachables,nextPageToken$/);
+    const query = { fields, returnPartialSuccess: 'true', pageToken: 'next' };
     expect(calls[1]).toEqual(['compute', 'projects/atlas-live/aggregated/instances', { query }]);
   });
 
