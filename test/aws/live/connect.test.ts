@@ -123,15 +123,17 @@ describe('faults', () => {
 
   test('at most 20 calls to a service are open at once', async () => {
     let [open, most] = [0, 0];
-    server.on(/./, async (call, forward) => {
+    // Calls that the test before gave up on may still arrive.
+    const isOwn = ({ body }) => body.includes('vpc-own');
+    server.on(isOwn, async (call, forward) => {
       most = Math.max(most, ++open);
       return Promise.resolve(delay(50)(call, forward)).finally(() => open--);
     });
     await readEach(
       vpcs,
-      Array.from({ length: 60 }, (_, index) => `vpc-${index}`),
+      Array.from({ length: 60 }, (_, index) => `vpc-own-${index}`),
     );
-    expect(server.calls).toHaveLength(60);
+    expect(server.calls.filter(isOwn)).toHaveLength(60);
     expect(most).toBeLessThanOrEqual(20);
   });
 
