@@ -74,6 +74,7 @@ hypotheses:
       Firewall rule {{ rule.name }} allows {{ rule.direction }} on {{ rule.ports }} for {{ sentence(rule.ranges) }},
       but the control plane of {{ cluster.name }} is in {{ gke.controlPlane.range }}.
     evidence: rule.blocked
+    explains: [firewall-ingress, firewall-egress]
     fix:
       changes: rule.changes
       advice: Correct the range of {{ rule.name }} to {{ gke.controlPlane.range }} where it is defined, or add this.

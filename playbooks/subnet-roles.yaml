@@ -14,6 +14,7 @@ hypotheses:
       its route table {{ use.subnet.routeTable }}
       {{ has(use.subnet.exit) ? 'sends 0.0.0.0/0 to ' + use.subnet.exit : 'has no default route' }}.
       That cuts {{ sentence(use.needPublic) }} off from the internet.
+    explains: [route, nat]
     fix:
       advice: "{{ aws.publishing(use.subnet).advice }}"
       changes: aws.publishing(use.subnet).changes
@@ -34,6 +35,7 @@ hypotheses:
       Subnet {{ use.subnet.id }}{{ use.declared == 'none' ? '' : ', declared ' + use.declared + ',' }} is public:
       {{ use.subnet.routeTable }} sends 0.0.0.0/0 to {{ use.subnet.exit }}. That serves only public addresses, so
       there is no way out for {{ sentence(use.needNat) }}.
+    explains: [no-public-address]
     fix:
       advice: >-
         {{ use.meantPublic

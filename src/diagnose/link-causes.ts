@@ -1,28 +1,31 @@
+import type { Finding } from '../trace/finding.js';
 import type { Cause } from './report.js';
 import { causeIdOf, type Outcome } from './run.js';
 
 /**
- * One playbook may see a dropped packet, and another the mistake that leads to it. So a blocker follows from another
- * symptom's cause if that one's fix, tried on a copy, removes it too.
+ * One playbook may see a dropped packet, and another the mistake that leads to it. A cause follows from one that
+ * `explains` its code if that one's fix removes it too or, with no fix to try, if that one names its resource.
  */
 export function linkCauses(
   causes: Cause[],
   outcomes: Outcome[],
-  rerun: (blocker: Cause, fixed: Cause) => Promise<Outcome[]>,
+  rerun: (cause: Cause, fixed: Cause) => Promise<Outcome[]>,
 ): Promise<Cause[]> {
-  const blockers = idsOf(outcomes.filter(({ paths }) => paths.length > 0));
-  const mistakes = causes.filter(({ id, causedBy, fix }) => !blockers.has(id) && !causedBy && fix.proven);
-  return Promise.all(
-    causes.map(async (cause) => {
-      if (cause.causedBy || !blockers.has(cause.id)) return cause;
-      const foreign = mistakes.filter(({ symptoms }) => !symptoms.some((id) => cause.symptoms.includes(id)));
-      for (const mistake of foreign)
-        if (!idsOf(await rerun(cause, mistake)).has(cause.id)) return { ...cause, causedBy: mistake.id };
-      return cause;
-    }),
-  );
+  const explaining = findingsOf(outcomes).filter(({ explains }) => explains);
+  const link = async (cause: Cause): Promise<Cause> => {
+    for (const mistake of causes) {
+      const own = explaining.filter((one) => causeIdOf(one) === mistake.id && one.explains?.includes(cause.code));
+      if (own.length === 0 || mistake === cause) continue;
+      const follows = mistake.fix.proven
+        ? !findingsOf(await rerun(cause, mistake)).some((finding) => causeIdOf(finding) === cause.id)
+        : !cause.fix.proven && own.some(({ summary }) => summary.includes(cause.id.slice(cause.code.length + 1)));
+      if (follows) return { ...cause, causedBy: mistake.id };
+    }
+    return cause;
+  };
+  return Promise.all(causes.map((cause) => (cause.causedBy ? cause : link(cause))));
 }
 
-function idsOf(outcomes: Outcome[]): Set<string> {
-  return new Set(outcomes.flatMap(({ findings }) => findings.map(causeIdOf)));
+function findingsOf(outcomes: Outcome[]): Finding[] {
+  return outcomes.flatMap(({ findings }) => findings);
 }

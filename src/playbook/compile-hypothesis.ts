@@ -112,6 +112,7 @@ function findingOf(check: ConditionCheck, compiler: Compiler): Evaluate<Observat
       resource: resource(row),
       summary: explain(row),
       evidence: ifKnown(() => evidence?.(row)) ?? [],
+      explains: check.explains,
       propose: propose && (() => propose(row)),
     },
   });

@@ -61,6 +61,7 @@ const conditionCheck = z.strictObject({
   resource: maybe(template, 'What decides it. Findings with one code and resource are one cause. Default: the title.'),
   explain: about(template, 'One or two sentences that name the resource.'),
   evidence: maybe(expression, 'A list of further lines.'),
+  explains: maybe(z.array(id), 'In a scan, the codes of the causes that may follow from this one.'),
   fix: maybe(fix, 'What mends it.'),
 });
 

@@ -58,6 +58,8 @@ export interface Finding {
   summary: string;
   /** Near misses, and what else decides it. */
   evidence: string[];
+  /** The codes of the causes that other playbooks may find because of this one. */
+  explains?: string[];
   /** Worked out only for faults that are reported, and it may need more reads. */
   propose?(): Proposal;
 }
