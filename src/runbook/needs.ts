@@ -5,6 +5,7 @@ import { Inventory } from '../inventory/inventory.js';
 import type { Kind } from '../inventory/kind.js';
 import { ifKnown } from '../inventory/unknown.js';
 import type { Cluster } from '../inventory/view.js';
+import { compile } from '../playbook/compile.js';
 import type { Playbook } from '../playbook/schema.js';
 import { nodesOf } from '../playbook/syntax.js';
 import { changeKinds, clouds, kinds, vocabulary, worldOf } from '../providers.js';
@@ -34,7 +35,8 @@ export function needsOf(playbook?: Playbook): Needs {
 
 // `aws.subnets` names one fact, and `aws` alone, as in `dyn(aws)`, could be any of that group.
 function factsOf(playbook: Playbook): string[] {
-  const nodes = programOf(playbook).expressions.flatMap(nodesOf);
+  // Compiled afresh, since a run's own program leaves each expression until it is used.
+  const nodes = compile(playbook, vocabulary).expressions.flatMap(nodesOf);
   const members = new Map<ASTNode, string>();
   for (const node of nodes) {
     if (node.op === '.' || node.op === '.?') members.set(...node.args);

@@ -56,7 +56,7 @@ test.each(incidents)('$playbook has the same result when redacted, and none of t
 test.each([
   'kube-system',
   'kubernetes.io/role/internal-elb',
-  '0.0.0.0/0 ::/0 10.0.0.0/8 130.211.0.0/22 35.191.4.7 169.254.169.254',
+  '0.0.0.0/0 ::/0 10.0.0.0/8 130.211.0.0/22 35.191.4.7 169.254.169.254 203.0.113.123',
   'eu-west-1a europe-west4-b m6i.4xlarge 2025-03-01T09:00:00Z 30000-32767',
 ])('%s carries meaning, and stays', (text) => expect(hide(text)).toBe(text));
 
@@ -64,6 +64,7 @@ test.each([
   ['arn:aws:eks:eu-west-1:111122223333:cluster/Quarry', /^arn:aws:eks:eu-west-1:\d{12}:cluster\/[A-Z][a-z]{5}$/],
   ['ip-10-20-30-41.eu-west-1.compute.internal', /^ip-10-\d+-\d+-\d+\.eu-west-1\.compute\.internal$/],
   ['2a05:d018:1234:5600::/56', /^[23][\da-f:]+::\/56$/],
+  ['sg-0123456789abcdef0', /^sg-(?!0123)[\da-f]{17}$/],
   ['müller-東京', /^\w{6}-\w{2}$/],
 ])('%s is replaced, and comes back', (text, form) => {
   const translator = new Translator(newKey());

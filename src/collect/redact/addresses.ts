@@ -49,6 +49,8 @@ export function addressMap(secret: string, networks: string[]): (text: string, d
   });
 
   return (text, direction) => {
+    // One address can be a sign, such as the placeholder that kops leaves in DNS.
+    if (!text.includes('/') && known.ranges.includes(text)) return text;
     const [address = '', length] = text.split('/');
     const given = bitsOf(address);
     const end = Math.min(given.length - KEPT_BITS, 1 + Number(length ?? Infinity));

@@ -4,7 +4,8 @@ import known from './words.generated.json' with { type: 'json' };
 // The vendors' own words, which no check compares with, but which tell a reader what a name is.
 const VENDORS = `amazonaws aws amazon arn elb elasticloadbalancing loadbalancer targetgroup autoscaling eks gke kops gce googleapis
   gserviceaccount iam compute internal www https com io net k8s kubernetes kube system default public node lease svc
-  cluster local topology hostname beta linux windows amd64 arm64 coredns proxy grp pool true false none null`;
+  cluster local topology hostname beta linux windows amd64 arm64 coredns proxy grp pool true false none null querya queryaaaa querysrv
+  sg rtb acl eni igw vpce pcx pl tgw dopt owned shared`;
 
 const NAMES = new Set([...known.names, ...VENDORS.split(/\s+/)]);
 const PROSE = new Set(known.prose);
