@@ -339,6 +339,7 @@ notes:
 
 notCovered:
   - What the application answers, and firewalls inside the machines.
+  - Whether the load balancer admits a client, unless one is named with --set client=ADDRESS.
 
 probes: "has(input.service) ? probeService(input.service) : has(input.ingress) ? probeIngress(input.ingress) : []"
 

@@ -4,7 +4,7 @@ import type { World } from '../../facts/world.js';
 import { derived, type View } from '../../inventory/view.js';
 import { ANYWHERE } from '../../net/addresses.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { allowed, type Path } from '../../trace/path.js';
+import { allowed, type Hop, type Path, statusOf } from '../../trace/path.js';
 import { mergeByClass } from '../classes.js';
 import { nodeEndpoint, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
@@ -49,10 +49,9 @@ export function routeCalls(world: World, request: BalancerRequest): Call[] {
   });
 }
 
-/** From each kind of node to the pods. Under a Local policy the pods see the client, so that needs one. */
+/** From each kind of node to the pods. Under a Local policy the pods see the client, or any client if none is named. */
 export function secondLegs(world: World, routed: RoutedPort, client?: Endpoint): Call[] {
   const { service, port } = routed;
-  if (isLocal(routed) && !client) return [];
   const hosts = (): Endpoint[] => {
     const names = new Set(readyBackends(world, service, port).map(({ endpoint }) => endpoint.node?.name));
     return mergeByClass(
@@ -62,14 +61,31 @@ export function secondLegs(world: World, routed: RoutedPort, client?: Endpoint):
   };
   const label = `the pods of Service ${keyOf(service)}`;
   const dialled = { protocol: protocolOf(port), port: port.nodePort ?? port.port };
+  const ways = (node: Endpoint): Hop[][] =>
+    isLocal(routed) && !client
+      ? closedToAll(secondHops(world, service, port, ANY_CLIENT, node))
+      : secondHops(world, service, port, client ?? node, node);
   const reach = (node: Endpoint): Path[] =>
-    secondHops(world, service, port, client ?? node, node).map((hops) => ({
-      from: node.label,
-      to: label,
-      ...dialled,
-      hops,
-    }));
+    ways(node).map((hops) => ({ from: node.label, to: label, ...dialled, hops }));
   return (isLocal(routed) ? hosts() : nodeClasses(world)).map((from) => ({ from, to: { label, ...dialled, reach } }));
+}
+
+const ANY_CLIENT: Endpoint = { label: 'any client', addresses: ANYWHERE };
+
+// Who should be admitted is not known, so a policy that admits some is no fault, and no rule can be proposed.
+function closedToAll(ways: Hop[][]): Hop[][] {
+  const advice =
+    "Allow the clients' ranges with an ipBlock. For the exact policy, run again with: --set client=ADDRESS";
+  return ways
+    .filter((hops) => ['denied', 'unknown'].includes(statusOf(hops)))
+    .map((hops) =>
+      hops.map((hop) => ({
+        ...hop,
+        findings: hop.findings?.map((finding) =>
+          finding.code === 'network-policy-ingress' ? { ...finding, propose: () => ({ advice }) } : finding,
+        ),
+      })),
+    );
 }
 
 const balancedNodes = derived(({ inventory }: World): Endpoint[] =>

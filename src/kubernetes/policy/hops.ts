@@ -2,7 +2,7 @@ import { sortBy } from 'es-toolkit';
 import type { World } from '../../facts/world.js';
 import { together } from '../../inventory/pending.js';
 import { attempt, type Gap, Unknown } from '../../inventory/unknown.js';
-import { showAddresses } from '../../net/addresses.js';
+import { PUBLIC, showAddresses } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, type Flow, onSameNode, type PodIdentity, packetsOf } from '../../trace/endpoint.js';
 import { hopOf, judge, type Rule } from '../../trace/filter.js';
@@ -100,7 +100,8 @@ function isolatorOf(policies: NetworkPolicy[], direction: Direction): NetworkPol
 // Selectors cannot match a bare address, though they may match the pod that holds it.
 function unnamedPodsGap(world: World, rules: PeerRule[], far: Endpoint, port: number): Gap | undefined {
   const bySelector = rules.some(({ peer, match }) => peer && !peer.ipBlock && match.ports?.has(port));
-  if (far.node || !bySelector || !holdsMembers(world, far.addresses)) return undefined;
+  // Of the whole internet, most is surely no pod.
+  if (far.node || far.addresses.covers(PUBLIC) || !bySelector || !holdsMembers(world, far.addresses)) return undefined;
   return {
     what: `${far.label} holds pods, which its selectors may allow.`,
     settle: 'Name one of them as pod/NAMESPACE/NAME.',

@@ -70,6 +70,12 @@ export const KUBERNETES_FAULTS: Record<string, Fault> = {
     make: ({ kubernetes, plan }) =>
       kubernetes.addNetworkPolicy(plan.app, 'closed', { policyTypes: ['Ingress'] }).metadata.name,
   },
+  "a policy shuts out every client of the app's Local Service": {
+    code: 'network-policy-ingress',
+    plan: { ...ENFORCED, exposure: 'nlb', trafficPolicy: 'Local' },
+    manual: true,
+    make: ({ kubernetes, plan }) => kubernetes.addNetworkPolicy(plan.app, 'sealed', {}).metadata.name,
+  },
   'a policy shuts the DNS pods in': {
     code: 'network-policy-ingress',
     plan: { ...ENFORCED, ...CLUSTER_DNS },

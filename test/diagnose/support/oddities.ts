@@ -34,6 +34,12 @@ const KUBERNETES: Oddities = {
     kubernetes.addNetworkPolicy(plan.hook, 'admission', { ingress: [{ ports: [{ port: 'https' }] }] }),
   "a policy that opens only the app's port": ({ kubernetes, plan }) =>
     kubernetes.addNetworkPolicy(plan.app, 'web', { ingress: [{ ports: [{ port: plan.podPort }] }] }),
+  'an app that admits only some clients'({ kubernetes, plan }) {
+    const ranges = ['10.0.0.0/8', '100.64.0.0/10', '172.16.0.0/12', '35.191.0.0/16', '130.211.0.0/22'];
+    const from = [...ranges.map((cidr) => ({ ipBlock: { cidr } })), { namespaceSelector: {} }];
+    if (plan.trafficPolicy === 'Local' && !plan.dataplaneV2)
+      kubernetes.addNetworkPolicy(plan.app, 'known', { ingress: [{ from }] });
+  },
   'an old warning about a load balancer that works': ({ kubernetes, app }) =>
     kubernetes.addEvent({
       kind: 'Service',
