@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { execa } from 'execa';
 import { gkeSample } from '../src/sample/gke.js';
 import { startGoogle } from '../test/support/google-server.js';
-import { netdoctor } from '../test/support/run.js';
+import { ENTRY } from '../test/support/run.js';
 import { kubeconfigFor } from './live-run.js';
 
 const USAGE = `data:text/javascript,process.on('exit', () => console.error('usage', JSON.stringify(process.resourceUsage())))`;
@@ -38,7 +39,9 @@ export async function scanManyPods(count: number) {
     const context = `gke_${plan.project}_${cluster.location}_${cluster.name}`;
     const KUBECONFIG = kubeconfigFor(context, `http://127.0.0.1:${server.address().port}`);
     const env = { ...google.env, KUBECONFIG, NODE_OPTIONS: `--import=${encodeURI(USAGE)}` };
-    const { stdout, stderr } = await netdoctor(['scan', '--format', 'json'], { env });
+    // By way of a shell, since a child's peak memory starts at its parent's.
+    const words = ['-c', '"$@" || true', 'sh', process.execPath, ENTRY, 'scan', '--format', 'json'];
+    const { stdout, stderr } = await execa('sh', words, { env, input: '' });
     const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(/^usage (.*)/m.exec(stderr)[1]);
     const { verdict } = JSON.parse(stdout);
     return { verdict, podBytes, peakBytes: maxRSS * 1024, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 };
