@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import { shell } from '../text/shell.js';
 import { messageOf } from '../text/usage-error.js';
 import { keep } from './fields.js';
@@ -25,6 +26,8 @@ export interface LiveOptions {
   signal?: AbortSignal;
   onRead?(event: ReadEvent): void;
 }
+
+const LONG_LIST = 20_000;
 
 /** Reads from the APIs. A read that fails becomes a gap, so that the checks that do not need it still run. */
 export function liveSource(options: LiveOptions): Source {
@@ -61,6 +64,7 @@ async function fetchAll(kind: Kind, scope: Scope, { connect, signal, onRead }: L
     tell('reading');
     for await (const page of kind.fetch((await connect(kind.provider)) as never, unfiltered, filter)) {
       for (const item of page) items.set(kind.id(item), keep(item, kind.fields));
+      if (items.size > LONG_LIST) collectSooner();
       tell('reading');
     }
     tell('done');
@@ -71,6 +75,11 @@ async function fetchAll(kind: Kind, scope: Scope, { connect, signal, onRead }: L
     return { items: [...items.values()], gap: gapOf(error, kind, unfiltered) };
   }
 }
+
+// Most of each page is garbage, and V8 lets its heap grow fourfold between collections: 1 GB for 150,000 pods.
+const collectSooner = once(
+  () => void import('node:v8').then((v8) => v8.setFlagsFromString('--heap-growing-percent=40')),
+);
 
 function gapOf(error: unknown, kind: Kind, scope: Scope): Gap {
   if (error instanceof Unknown) return error.gap;

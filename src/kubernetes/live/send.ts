@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { type RequestOptions, request as secureRequest } from 'node:https';
-import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { KubernetesRequest } from '../api.js';
@@ -33,7 +32,7 @@ export async function send(
   // A failure after the headers shows in the body's stream too.
   request.on('error', () => {}).end(payload);
   const [response] = (await once(request, 'response', { signal: options.signal })) as [IncomingMessage];
-  const bytes = await buffer(response);
+  const bytes = Buffer.concat(await response.toArray());
   const plain = response.headers['content-encoding'] === 'gzip' ? await promisify(gunzip)(bytes) : bytes;
   return {
     status: response.statusCode ?? 0,
