@@ -1,5 +1,6 @@
 import { remove } from 'es-toolkit';
 import { attachSecondTaggedGroup, closeTo, failTargets } from '../../../src/sample/balancers-aws.js';
+import { addEndpoints, close, closePort, denyInAcl } from './aws-edits.js';
 import type { Fault } from './clusters.js';
 
 const isDefault = (route) => route.DestinationCidrBlock === '0.0.0.0/0';
@@ -62,14 +63,7 @@ const AWS_FAULTS: Record<string, Fault> = {
   'an interface endpoint admits nobody': {
     code: 'security-group-ingress',
     make({ sample }) {
-      const group = sample.addGroup('endpoints');
-      const { NetworkInterfaceId, SubnetId, VpcId } = sample.addInterface(sample.privateSubnets[0], [group]);
-      sample.vpcEndpoints.push({
-        ...{ VpcEndpointId: sample.id('vpce'), VpcId, VpcEndpointType: 'Interface', State: 'available' },
-        ...{ ServiceName: `com.amazonaws.${sample.region}.ec2`, PrivateDnsEnabled: true },
-        ...{ NetworkInterfaceIds: [NetworkInterfaceId], SubnetIds: [SubnetId], Groups: [{ GroupId: group.GroupId }] },
-      });
-      return group.GroupId;
+      return addEndpoints(sample, ['ec2']).GroupId;
     },
   },
   'the nodes do not admit a Classic Load Balancer': {
@@ -188,6 +182,16 @@ export const EKS_FAULTS: Record<string, Fault> = {
       return sample.clusterGroup.GroupId;
     },
   },
+  'a VPC with no internet lacks one endpoint': {
+    code: 'vpc-endpoint-missing',
+    plan: { endpoints: 'private' },
+    manual: true,
+    make({ sample }) {
+      remove(sample.privateTable.Routes, isDefault);
+      sample.addRule(addEndpoints(sample, ['ec2', 'ecr.api', 's3']), { ports: 443, peer: sample.cidr });
+      return 'ecr.dkr';
+    },
+  },
   'the control plane may send nothing': {
     code: 'security-group-egress',
     make({ sample: { clusterGroup, controlPlaneGroup } }) {
@@ -232,20 +236,3 @@ export const EKS_FAULTS: Record<string, Fault> = {
     },
   },
 };
-
-function close(group, peer) {
-  closeTo(group, peer);
-  return group.GroupId;
-}
-
-function closePort(sample, group, port: number) {
-  sample.removeRules(group, port);
-  return group.GroupId;
-}
-
-function denyInAcl(sample, Egress: boolean, From: number, To: number, subnets = sample.privateSubnets) {
-  const acl = sample.addAcl(subnets);
-  const entry = { RuleNumber: 90, RuleAction: 'deny', Protocol: '6', CidrBlock: '0.0.0.0/0' };
-  acl.Entries.unshift({ ...entry, Egress, PortRange: { From, To } });
-  return acl.NetworkAclId;
-}
