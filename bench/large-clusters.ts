@@ -14,7 +14,8 @@ export const LARGE_CLUSTERS: Record<string, (scale: number) => object[]> = {
     addApps(sample.kubernetes, scale);
     addGroupRules(sample, scale);
     addController(sample);
-    for (const index of upTo(20 * scale)) (index % 10 === 0 ? addNlbService : addAlbIngress)(sample, { name: `front-${index}` });
+    for (const index of upTo(20 * scale))
+      (index % 10 === 0 ? addNlbService : addAlbIngress)(sample, { name: `front-${index}` });
     sample.removeRules(sample.nodesGroup, 9443);
     return sample.replies();
   },
@@ -23,7 +24,8 @@ export const LARGE_CLUSTERS: Record<string, (scale: number) => object[]> = {
     addApps(sample.kubernetes, scale);
     addGroupRules(sample, scale);
     addController(sample);
-    for (const index of upTo(20 * scale)) (index % 10 === 0 ? addClassicService : addNlbService)(sample, { name: `front-${index}` });
+    for (const index of upTo(20 * scale))
+      (index % 10 === 0 ? addClassicService : addNlbService)(sample, { name: `front-${index}` });
     return sample.replies();
   },
   GKE(scale) {
@@ -31,9 +33,14 @@ export const LARGE_CLUSTERS: Record<string, (scale: number) => object[]> = {
     addApps(sample.kubernetes, scale);
     for (const index of upTo(2000 * scale)) {
       const allowed = [{ IPProtocol: 'tcp', ports: [`${20000 + index}`] }];
-      sample.addFirewall(`partner-${index}`, { sourceRanges: [partner(index)], allowed, targetTags: index % 2 ? [sample.plan.nodeTag] : ['other'] });
+      sample.addFirewall(`partner-${index}`, {
+        sourceRanges: [partner(index)],
+        allowed,
+        targetTags: index % 2 ? [sample.plan.nodeTag] : ['other'],
+      });
     }
-    for (const index of upTo(20 * scale)) (index % 10 === 0 ? addGkeService : addGkeIngress)(sample, { name: `front-${index}` });
+    for (const index of upTo(20 * scale))
+      (index % 10 === 0 ? addGkeService : addGkeIngress)(sample, { name: `front-${index}` });
     return sample.replies();
   },
 };
@@ -64,6 +71,7 @@ function addApps(kubernetes: KubernetesSample, scale: number): void {
 
 function addGroupRules(sample: ReturnType<typeof eksSample | typeof kopsSample>, scale: number): void {
   const groups = upTo(40 * scale).map((index) => sample.addGroup(`partners-${index}`));
-  for (const index of upTo(2000 * scale)) sample.addRule(groups[index % groups.length], { ports: 20000 + index, peer: partner(index) });
+  for (const index of upTo(2000 * scale))
+    sample.addRule(groups[index % groups.length], { ports: 20000 + index, peer: partner(index) });
   for (const { eni } of sample.workers) eni.Groups?.push(...groups.slice(0, 3).map(({ GroupId }) => ({ GroupId })));
 }

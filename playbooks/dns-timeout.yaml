@@ -20,7 +20,7 @@ errors:
   # Go, and CoreDNS about its upstream. Only these give addresses.
   - pattern: "(?:read|write) (?:udp|tcp) (?<source>[\\d.]+):\\d+ ?-> ?(?<nameserver>[\\d.]+):53: (?:i/o timeout|\\w+: (?:connection refused|no route to host|operation not permitted))"
     priority: 3
-  - pattern: "lookup \\S+ on \\S+:53: (?:(?:dial|read|write) (?:udp|tcp)|server misbehaving)|dial (?:udp|tcp) \\S+:53: (?:i/o timeout|connect)"
+  - pattern: "lookup \\S+ on \\S+:53: (?:(?:dial|read|write) (?:udp|tcp)|server misbehaving|i/o timeout)|dial (?:udp|tcp) \\S+:53: (?:i/o timeout|connect)"
     priority: 3
   - pattern: "lookup [\\w.-]+: (?:i/o timeout|Try again)"
     priority: 1

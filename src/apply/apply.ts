@@ -42,6 +42,7 @@ export async function applyPlan(session: Session, plan: Plan, before: Report, re
     });
 
   try {
+    if (steps.length === 0) throw new Error('There is no proven fix to apply.');
     if (session.connect) await write(session, steps, record);
     else for (const step of steps) step.state = 'made';
   } catch (error) {

@@ -25,7 +25,12 @@ export async function chooseCluster(inventory: Inventory, aim: Aim): Promise<Cho
   const dialled = fitting.filter((cluster) => leadsTo(aim, cluster));
   const [only, ...others] = dialled.length > 0 ? dialled : fitting;
   if (only && others.length === 0) return { clusters, cluster: only };
-  const gap = only ? ambiguous(fitting) : (found.flatMap((result) => result.gaps)[0] ?? missing(aim, clusters));
+  const [unread] = found.flatMap((result) => result.gaps);
+  const absent = missing(aim, clusters);
+  // With some clusters in sight, a mistyped name is likelier than one in a place that could not be read.
+  const hidden =
+    unread && clusters.length > 0 ? { ...absent, what: `${absent.what} There may be more: ${unread.what}` } : unread;
+  const gap = only ? ambiguous(fitting) : (hidden ?? absent);
   return { clusters, cluster: new Unknown(gap) };
 }
 

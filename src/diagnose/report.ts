@@ -53,7 +53,7 @@ export interface Applied {
 
 /** What was read. */
 export interface ReportTarget {
-  source: 'live' | 'snapshot';
+  source: 'live' | 'snapshot' | 'demo';
   cloud?: string;
   flavour?: string;
   cluster?: string;

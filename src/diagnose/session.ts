@@ -23,6 +23,8 @@ export interface SessionOptions extends Settings {
   snapshots?: string[];
   /** The same, already parsed. */
   replies?: unknown[];
+  /** The replies are the demo's. */
+  demo?: boolean;
   signal?: AbortSignal;
   onEvent?: Listener;
 }
@@ -54,7 +56,11 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     ? openStored(settings, snapshots, replies ?? [], emit)
     : openLive(settings, signal, emit));
   const { aim, choice, connect } = opened;
-  const target = inertData({ ...opened.target, ...describe(choice.cluster) });
+  const target = inertData({
+    ...opened.target,
+    ...describe(choice.cluster),
+    ...(options.demo && { source: 'demo' as const }),
+  });
   emit({ type: 'target', target });
 
   const provider = clouds.find(({ name }) => name === target.cloud) ?? (clouds[0] as CloudProvider);

@@ -12,13 +12,11 @@ export function indexBy<T>(items: readonly T[], keysOf: Keys<T>): Map<string | u
   if (known) return known as Map<string | undefined, T[]>;
 
   const index = new Map<string | undefined, T[]>();
+  const add = (key: string | undefined, item: T): unknown => index.get(key)?.push(item) ?? index.set(key, [item]);
   for (const item of items) {
     const keys = keysOf(item);
-    for (const key of typeof keys === 'object' ? keys : [keys]) {
-      const group = index.get(key);
-      if (group) group.push(item);
-      else index.set(key, [item]);
-    }
+    if (typeof keys === 'object') for (const key of keys) add(key, item);
+    else add(keys, item);
   }
   indexes.set(items, byFunction.set(keysOf, index));
   return index;

@@ -53,8 +53,8 @@ export function derived<V extends View, T, K extends [key?: unknown] = []>(
 ): (view: V, ...key: K) => T {
   const caches = new WeakMap<V, Map<unknown, T | Unknown>>();
   return (view, ...key) => {
-    const cache = caches.get(view) ?? new Map<unknown, T | Unknown>();
-    caches.set(view, cache);
+    if (!caches.has(view)) caches.set(view, new Map());
+    const cache = caches.get(view) as Map<unknown, T | Unknown>;
     if (!cache.has(key[0]))
       cache.set(
         key[0],

@@ -1,5 +1,4 @@
 import { isIP, isIPv4 } from 'node:net';
-import ipaddr from 'ipaddr.js';
 import { listOf } from '../text/words.js';
 import { type Range, RangeSet } from './range-set.js';
 
@@ -8,7 +7,9 @@ export type Addresses = RangeSet;
 
 /** The IPv4 addresses in these addresses and CIDR blocks. IPv6 ones match no IPv4 packet, so they add nothing. */
 export function addresses(...blocks: (string | undefined | readonly (string | undefined)[])[]): Addresses {
-  const ipv4 = blocks.flat().filter((block): block is string => Boolean(block) && !block?.includes(':'));
+  const ipv4 = (blocks.some(Array.isArray) ? blocks.flat() : blocks).filter(
+    (block): block is string => Boolean(block) && !block?.includes(':'),
+  );
   return RangeSet.of(ipv4.map(rangeOf));
 }
 
@@ -32,8 +33,10 @@ export const PUBLIC: Addresses = ANYWHERE.subtract(PRIVATE);
 
 /** 4 or 6 for an address or a CIDR block in its ordinary form, otherwise 0. */
 export function familyOf(text: string): number {
-  const [address = '', prefix] = text.split('/');
-  return prefix === undefined || ipaddr.isValidCIDR(text) ? versionOf(address) : 0;
+  const slash = text.indexOf('/');
+  if (slash < 0) return versionOf(text);
+  const version = versionOf(text.slice(0, slash));
+  return /^\d+$/.test(text.slice(slash + 1)) && prefixLength(text) <= (version === 4 ? 32 : 128) ? version : 0;
 }
 
 export function prefixLength(block: string): number {
@@ -81,9 +84,11 @@ function versionOf(address: string): number {
 }
 
 function rangeOf(block: string): Range {
-  const [address, prefix] = ipaddr.IPv4.parseCIDR(block.includes('/') ? block : `${block}/32`);
-  const value = address.octets.reduce((sum, octet) => sum * 256 + octet, 0);
-  const size = 2 ** (32 - prefix);
+  const slash = block.indexOf('/');
+  const address = slash < 0 ? block : block.slice(0, slash);
+  if (!isIPv4(address)) throw new Error(`${block} is not an address.`);
+  const value = address.split('.').reduce((sum, octet) => sum * 256 + Number(octet), 0);
+  const size = slash < 0 ? 1 : 2 ** (32 - prefixLength(block));
   const first = value - (value % size);
   return [first, first + size - 1];
 }

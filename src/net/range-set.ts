@@ -8,6 +8,7 @@ export class RangeSet {
   private constructor(readonly ranges: readonly Range[]) {}
 
   static of(ranges: readonly Range[]): RangeSet {
+    if (ranges.length === 1 && (ranges[0] as Range)[0] <= (ranges[0] as Range)[1]) return new RangeSet(ranges);
     const merged: [number, number][] = [];
     for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
       const previous = merged.at(-1);
@@ -19,7 +20,11 @@ export class RangeSet {
   }
 
   static union(sets: readonly RangeSet[]): RangeSet {
-    return sets.length === 1 ? (sets[0] as RangeSet) : RangeSet.of(sets.flatMap((set) => set.ranges));
+    if (sets.length === 1) return sets[0] as RangeSet;
+    // flatMap takes ten times as long on 150,000 pods.
+    const ranges: Range[] = [];
+    for (const set of sets) for (const range of set.ranges) ranges.push(range);
+    return RangeSet.of(ranges);
   }
 
   get isEmpty(): boolean {

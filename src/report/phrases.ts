@@ -10,7 +10,7 @@ export function targetLine({ source, cloud, flavour, cluster, account, location,
     cluster ? `${FLAVOURS[`${flavour}`]} cluster ${cluster}` : 'no cluster',
     account && `${cloud === 'gcp' ? 'project' : 'account'} ${account}`,
     location,
-    source === 'snapshot' ? 'from a snapshot' : identity && `as ${identity}`,
+    { live: identity && `as ${identity}`, snapshot: 'from a snapshot', demo: 'demo data' }[source],
   ]
     .filter(Boolean)
     .join(', ');
@@ -33,6 +33,12 @@ export function fixHeading({ proven, changes }: Fix): string {
 
 export function hasFix({ advice, formats }: Fix): boolean {
   return advice.length > 0 || Object.keys(formats).length > 0;
+}
+
+/** The forms of a fix, less any that another one holds whole, as a kubectl command holds its manifest. */
+export function distinctForms({ formats }: Fix): [name: string, text: string][] {
+  const texts = Object.values(formats);
+  return Object.entries(formats).filter(([, text]) => !texts.some((other) => other !== text && other.includes(text)));
 }
 
 export function ownerLine({ owner }: Fix): string | undefined {

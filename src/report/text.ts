@@ -4,6 +4,7 @@ import { appliedLines } from './applying.js';
 import { Page, type TextOptions } from './page.js';
 import {
   cellOf,
+  distinctForms,
   fixHeading,
   hasFix,
   labelOf,
@@ -92,7 +93,7 @@ function writePath(page: Page, { from, to, protocol, port, hops }: ReportPath): 
 function writeFix(page: Page, fix: Fix): void {
   page.gap().prose(page.paint('bold', fixHeading(fix)), '  ');
   for (const line of [...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '    ');
-  for (const [name, text] of Object.entries(fix.formats))
+  for (const [name, text] of distinctForms(fix))
     page
       .gap()
       .verbatim(page.paint('cyan', `    ${name}:`))

@@ -41,6 +41,8 @@ export const CAUSE_CODES = [
   'subnet-role-mismatch',
   'subnet-other-cluster',
   'subnet-full',
+  'subnet-missing',
+  'node-address-limit',
   'too-few-zones',
   'control-plane-range',
   'terraform-module-bug',

@@ -2,7 +2,7 @@ import type { Instance, NetworkInterface } from '@aws-sdk/client-ec2';
 import type { World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
 import { type Gap, Unknown } from '../../inventory/unknown.js';
-import type { View } from '../../inventory/view.js';
+import { derived, type View } from '../../inventory/view.js';
 import { mergeByClass } from '../../kubernetes/classes.js';
 import { podEndpoint } from '../../kubernetes/endpoints.js';
 import { pods } from '../../kubernetes/kinds/workloads.js';
@@ -13,7 +13,7 @@ import { type Endpoint, endpointAt, mergeAlike } from '../../trace/endpoint.js';
 import { machineEndpoint } from '../cluster/machines.js';
 import { instances } from '../kinds/compute.js';
 import { networkInterfaces, subnets } from '../kinds/network.js';
-import { holderAt } from '../trace/holders.js';
+import { type Holder, holderAt } from '../trace/holders.js';
 import { subnetPlace } from '../trace/locate.js';
 import { EPHEMERAL, outside, type Place, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
 import { homeVpc, rangeOfSubnet, subnetOf } from '../trace/vpc.js';
@@ -63,9 +63,9 @@ export function locatedMembers(world: World, balancer: Balancer, pool: Pool): Lo
     .flatMap((member) => {
       const found =
         pool.targetType === 'instance' ? instanceAt(world, balancer, member) : addressAt(world, balancer, pool, member);
-      return found
-        ? [{ ...member, ...found, isInDisabledZone: found.zone !== undefined && !zones.includes(found.zone) }]
-        : [];
+      const isInDisabledZone = found?.zone !== undefined && !zones.includes(found.zone);
+      // Spreading twice takes many times as long on Node 20, and a pool may have 5,000 targets.
+      return found ? [Object.assign({ isInDisabledZone }, member, found)] : [];
     });
 }
 
@@ -79,11 +79,13 @@ export function mergeMembers(
     const endpoints = same.map(({ endpoint }) => endpoint);
     // Machines behind the same groups are one line of a report. The trace still tells their subnets apart.
     const groupsAt = ({ addresses: own }: Endpoint): string =>
-      `${holderAt(world, homeVpc(world), own.first ?? -1)?.groups}`;
+      groupKeyOf(world, holderAt(world, homeVpc(world), own.first ?? -1));
     const merged = endpoints.some(({ pod }) => pod) ? mergeByClass(world, endpoints) : mergeAlike(endpoints, groupsAt);
     return merged.map((endpoint) => ({ endpoint, port: Number(port) }));
   });
 }
+
+const groupKeyOf = derived((_view: View, holder: Holder | undefined): string => `${holder?.groups}`);
 
 type Where = Pick<Located, 'endpoint' | 'zone'>;
 

@@ -63,7 +63,7 @@ function proposeAccess(view: View, client: Place, blocked: Addresses): Proposal 
     };
   const advice =
     client.leftBy && !endpointPrivateAccess
-      ? 'Or turn private access on, so that clients in the VPC need neither the internet nor this list.'
+      ? 'Add the address to the list. Turning private access on works too: clients in the VPC then need neither the internet nor this list.'
       : undefined;
   return { changes: [change({ add })], advice };
 }

@@ -31,7 +31,7 @@ export function groupHop(view: View, trip: Trip, direction: Direction): Hop | un
   const ordered = [...rules.filter(({ doubt }) => !doubt), ...rules.filter(({ doubt }) => doubt), NOTHING];
   const verb = direction === 'ingress' ? 'admits' : 'lets out';
   return hopOf(GROUP_HOPS[direction], judge(packetsOfTrip(trip), ordered), (_rule, blocked) => ({
-    detail: `no rule of ${listOf(groups.map(securityGroups.id))} ${verb} ${showService(trip)}`,
+    detail: `no rule of ${listOf(groups.map(securityGroups.id))} ${verb} ${direction === 'ingress' ? 'this source' : 'packets to this destination'} on ${showService(trip)}`,
     finding: findingOf(view, trip, direction, groups, rules, blocked),
   }));
 }

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { diagnose } from '../src/index.js';
+import { incidents } from '../src/sample/incidents/index.js';
+import { ENTRY, scratchFile, scratchFolder } from '../test/support/run.js';
+import { libraryCall, medians, type Table, timeNode, times } from './measure.js';
+import { choiceToResult, firstFrame, firstWord } from './terminal.js';
+
+const RUNS = 9;
+const GOALS = { playbook: 3, scan: 4, firstFrame: 4.5 };
+const bare = (): number => timeNode(['-e', '0']);
+
+/** Each playbook on its demo incident, and the other commands, as multiples of `node -e 0`. */
+export async function small(): Promise<Table[]> {
+  const rows = [['Playbook', 'Command line', 'Library', 'Wizard, from the choice', '`scan` of the same snapshot']];
+  const missed: string[] = [];
+  for (const { playbook, error, answers, replies } of incidents) {
+    const snapshot = scratchFile('snapshot.json', JSON.stringify(replies(), undefined, 2));
+    const { inputs } = await diagnose({ playbook, error, inputs: answers, snapshots: [snapshot] });
+    const flags = ['--snapshot', snapshot, ...Object.entries(inputs).flatMap((pair) => ['--set', pair.join('=')])];
+    const [base, commandLine, library, scan] = await medians(
+      RUNS,
+      bare,
+      () => timeNode([ENTRY, '--playbook', playbook, ...flags]),
+      () => timeNode(libraryCall('diagnose', { playbook, inputs, snapshots: [snapshot] })),
+      () => timeNode([ENTRY, 'scan', '--snapshot', snapshot]),
+    );
+    const wizard = await choiceToResult(playbook, flags);
+    rows.push([playbook, ...[commandLine, library, wizard, scan].map((time) => times(time / base))]);
+    if (commandLine / base > GOALS.playbook) missed.push(`${playbook} takes ${times(commandLine / base)}`);
+    if (scan / base > GOALS.scan) missed.push(`scan of the ${playbook} incident takes ${times(scan / base)}`);
+  }
+  return [
+    {
+      title: `A small snapshot, in multiples of \`node -e 0\` (goals: ${GOALS.playbook} and, for scan, ${GOALS.scan})`,
+      rows,
+      missed,
+    },
+    await others(),
+  ];
+}
+
+async function others(): Promise<Table> {
+  const [{ playbook, replies }] = incidents;
+  const snapshot = ['--snapshot', scratchFile('snapshot.json', JSON.stringify(replies()))];
+  const commands: Record<string, () => string[]> = {
+    '--help': () => ['--help'],
+    '--format markdown': () => ['--playbook', playbook, '--format', 'markdown', ...snapshot],
+    'scan --format junit': () => ['scan', '--format', 'junit', ...snapshot],
+    '--playbook FILE': () => ['--playbook', `playbooks/${playbook}.yaml`, ...snapshot],
+    collect: () => ['collect', join(scratchFolder(), 'out.json'), ...snapshot],
+    'collect --redact': () => ['collect', join(scratchFolder(), 'out.json'), '--redact', ...snapshot],
+    'collect --script': () => ['collect', '--script', '--region', 'eu-west-1', '--cluster', 'orders'],
+    'playbooks list': () => ['playbooks', 'list'],
+    'playbooks lint': () => ['playbooks', 'lint', `playbooks/${playbook}.yaml`],
+    runbook: () => ['runbook', playbook],
+    permissions: () => ['permissions', playbook],
+    undo: () => ['undo'],
+    completion: () => ['completion', 'bash'],
+  };
+  const [word, frame] = await medians(RUNS, firstWord, firstFrame);
+  const rows = [
+    ['Command', 'Time'],
+    ["The wizard's first frame", times(frame / word)],
+  ];
+  for (const [name, args] of Object.entries(commands)) {
+    const [base, time] = await medians(RUNS, bare, () => timeNode([ENTRY, ...args()]));
+    rows.push([`\`${name}\``, times(time / base)]);
+  }
+  const missed = frame / word > GOALS.firstFrame ? [`the first frame takes ${times(frame / word)}`] : [];
+  return {
+    title: `Other commands, in multiples of \`node -e 0\` (goal for the first frame: ${GOALS.firstFrame})`,
+    rows,
+    missed,
+  };
+}
