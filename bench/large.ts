@@ -7,7 +7,7 @@ import { choiceToResult } from './terminal.js';
 
 const RUNS = 3;
 const GOALS = { parse: 4, megabytes: 1024, growth: 10 };
-const CLIENT = 'pod/team-1/app-11-6b8f7c9d4-0';
+const CLIENT = 'pod/team-1/app-11-6b8f7c9d4-xxxx1';
 
 const INPUTS: Record<string, Record<string, string>> = {
   'api-client-hangs': { client: '192.168.64.0/20' },

@@ -2,5 +2,16 @@ import { load } from './load.js';
 
 const { commandLine, keepCode } = load(__dirname);
 
+// `netdoctor ... | head` closes the pipe early, which is no fault.
+process.stdout.on('error', () => {});
 process.on('exit', keepCode);
-commandLine();
+
+commandLine().then(async ({ main, explain }) => {
+  process.on('uncaughtException', (error) => leave(explain(error)));
+  leave(await main(process.argv.slice(2)));
+});
+
+// Reads that were started ahead and never needed must not hold the exit up.
+function leave(code: number): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+}

@@ -70,6 +70,7 @@ export class Target {
       ...settings,
       snapshots,
       replies,
+      demo: replies !== undefined,
       signal,
       onEvent(event) {
         if (event.type === 'warning') setup.trail.notes.push(event.message);
