@@ -1,9 +1,10 @@
 import { loadCatalogue } from './diagnose/catalogue.js';
-import { type ExamineOptions, examine } from './diagnose/examine.js';
+import { examine } from './diagnose/examine.js';
+import type { ExamineOptions, Request, SessionOptions } from './diagnose/options.js';
 import type { Report } from './diagnose/report.js';
-import { caseOf, type Request } from './diagnose/request.js';
+import { caseOf } from './diagnose/request.js';
 import { scan as scanSession } from './diagnose/scan.js';
-import { openSession, type SessionOptions } from './diagnose/session.js';
+import { openSession } from './diagnose/session.js';
 
 export type { RunEvent } from './diagnose/events.js';
 export type { Cause, Fix, Report, ReportPath, ReportTarget, Verdict } from './diagnose/report.js';

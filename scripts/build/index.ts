@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { type BuildOptions, build } from 'esbuild';
+import { licensesOf } from './licenses.js';
 import { bundlePlugins, vendorPlugins } from './plugins.js';
+import { emitTypes } from './types.js';
 import { requireVendors, vendorEntries } from './vendors.js';
 import { warmUp } from './warm-up.js';
 
@@ -13,13 +15,14 @@ const common: BuildOptions = {
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
-  legalComments: 'external',
+  legalComments: 'none',
+  metafile: true,
   logLevel: 'warning',
 };
 
 await rm('dist', { recursive: true, force: true });
 
-await build({
+const vendors = await build({
   ...common,
   entryPoints: vendorEntries,
   outdir: 'dist/vendor',
@@ -31,7 +34,7 @@ await build({
 });
 
 // One function, for `load` to compile and call. Only the ES format allows the top-level await of ink's layout engine.
-await build({
+const bundle = await build({
   ...common,
   entryPoints: ['src/launch/bundle.ts'],
   outfile: 'dist/bundle.js',
@@ -53,4 +56,5 @@ const hash = createHash('sha256').update(escaped).digest('hex').slice(0, 16);
 const define = { BUNDLE_HASH: JSON.stringify(hash) };
 await build({ ...common, define, entryPoints: ['src/launch/cli.ts'], outfile: 'dist/cli.cjs', format: 'cjs' });
 await build({ ...common, define, entryPoints: ['src/launch/library.ts'], outfile: 'dist/index.js', format: 'esm' });
-await warmUp(hash);
+await writeFile('dist/LICENSES.txt', licensesOf([vendors, bundle]));
+await Promise.all([emitTypes(), warmUp(hash)]);

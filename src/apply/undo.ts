@@ -1,5 +1,6 @@
 import { pickBy } from 'es-toolkit';
-import { openSession, type Session, type SessionOptions } from '../diagnose/session.js';
+import type { SessionOptions } from '../diagnose/options.js';
+import { openSession, type Session } from '../diagnose/session.js';
 import { Unknown } from '../inventory/unknown.js';
 import { kindOf } from '../providers.js';
 import { targetLine } from '../report/phrases.js';

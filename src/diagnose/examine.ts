@@ -8,6 +8,7 @@ import type { Finding } from '../trace/finding.js';
 import { describeFix, type Ownership } from './describe-fix.js';
 import type { Listener } from './events.js';
 import { linkCauses } from './link-causes.js';
+import type { ExamineOptions } from './options.js';
 import { runProbes } from './probe.js';
 import { prove } from './prove.js';
 import { bindingsOf, type Case, checkReady, programOf } from './questions.js';
@@ -18,17 +19,6 @@ import type { Session } from './session.js';
 import { summarise } from './summarise.js';
 
 const MOST_EVIDENCE = 40;
-
-export interface ExamineOptions {
-  /** The tool that manages the resources, where their marks do not tell. */
-  owner?: string;
-  /** A Terraform directory whose state names the resources' owners. */
-  terraformDir?: string;
-  /** The ids of causes to leave out. */
-  ignore?: string[];
-  /** Confirm the verdict with real traffic. */
-  probe?: boolean;
-}
 
 /** Runs one playbook. */
 export async function examine(session: Session, current: Case, options: ExamineOptions = {}): Promise<Report> {

@@ -1,7 +1,6 @@
 import type { Change, Formats, Owner } from '../fix/change.js';
 import type { Gap } from '../inventory/unknown.js';
 import type { ProbeResult } from '../net/dial.js';
-import type { Inputs } from '../playbook/inputs.js';
 import type { Status } from '../trace/path.js';
 
 export type Verdict = 'cause-found' | 'no-cause-found' | 'inconclusive';
@@ -13,7 +12,7 @@ export interface Report {
   title: string;
   time: string;
   target: ReportTarget;
-  inputs: Inputs;
+  inputs: Record<string, string>;
   verdict: Verdict;
   causes: Cause[];
   paths: ReportPath[];

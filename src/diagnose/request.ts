@@ -1,17 +1,10 @@
-import { checkInputs, type Inputs } from '../playbook/inputs.js';
+import { checkInputs } from '../playbook/inputs.js';
 import { matchError } from '../playbook/match-error.js';
 import type { Playbook } from '../playbook/schema.js';
 import { UsageError } from '../text/usage-error.js';
 import { findPlaybook } from './catalogue.js';
+import type { Request } from './options.js';
 import type { Case } from './questions.js';
-
-export interface Request {
-  /** An id, or the path of a file. Without it, the error picks one. */
-  playbook?: string;
-  error?: string;
-  /** These win over what the error holds. */
-  inputs?: Inputs;
-}
 
 export async function caseOf(
   { playbook: name, error, inputs = {} }: Request,

@@ -1,6 +1,7 @@
 import { isRequired } from '../playbook/inputs.js';
 import type { Playbook } from '../playbook/schema.js';
-import { type ExamineOptions, examineAll } from './examine.js';
+import { examineAll } from './examine.js';
+import type { ExamineOptions } from './options.js';
 import { appliesTo, type Case, requireCluster } from './questions.js';
 import type { Report } from './report.js';
 import type { Session } from './session.js';

@@ -16,18 +16,8 @@ import { type Aim, takeAim } from './aim.js';
 import { type Choice, chooseCluster, leadsTo } from './choose-cluster.js';
 import { connections } from './connections.js';
 import type { Listener } from './events.js';
+import type { SessionOptions } from './options.js';
 import type { ReportTarget } from './report.js';
-
-export interface SessionOptions extends Settings {
-  /** Files and folders to read in place of the APIs. */
-  snapshots?: string[];
-  /** The same, already parsed. */
-  replies?: unknown[];
-  /** The replies are the demo's. */
-  demo?: boolean;
-  signal?: AbortSignal;
-  onEvent?: Listener;
-}
 
 /** One target, and what has been read of it so far. */
 export interface Session {

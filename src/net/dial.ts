@@ -14,7 +14,7 @@ export interface Dial {
   host: string;
   port: number;
   /** Set to shake hands too. Without `ca`, the system's authorities are trusted. */
-  tls?: { ca?: string | Buffer /** The name on the certificate, if it is not the host. */; name?: string };
+  tls?: { ca?: string /** The name on the certificate, if it is not the host. */; name?: string };
 }
 
 const MOST_ADDRESSES = 6;

@@ -1,4 +1,4 @@
-import type { ExamineOptions } from '../diagnose/examine.js';
+import type { ExamineOptions } from '../diagnose/options.js';
 import type { Settings } from '../inventory/view.js';
 import type { Inputs } from '../playbook/inputs.js';
 

@@ -86,9 +86,7 @@ function apiServerProbe(world: World, endpoint: string): Probe {
     const cluster = world.context && (await loadKubeconfig(world.settings))?.getCurrentCluster();
     const server = cluster && hostAndPort(cluster.server, HTTPS);
     if (!cluster || !server) return {};
-    const ca = cluster.caFile
-      ? await readFile(cluster.caFile)
-      : cluster.caData && Buffer.from(cluster.caData, 'base64');
+    const ca = cluster.caFile ? await readFile(cluster.caFile, 'utf8') : cluster.caData && atob(cluster.caData);
     const isChecked = cluster.server.startsWith('https:') && !cluster.skipTLSVerify;
     return { ...(given ?? server), tls: isChecked ? { ca, name: cluster.tlsServerName ?? server.host } : undefined };
   };

@@ -1,0 +1,34 @@
+import type { Settings } from '../inventory/view.js';
+import type { Listener } from './events.js';
+
+// The library publishes these, so nothing here may need the types of a package that is bundled away.
+
+export interface SessionOptions extends Settings {
+  /** Files and folders to read in place of the APIs. */
+  snapshots?: string[];
+  /** The same, already parsed. */
+  replies?: unknown[];
+  /** The replies are the demo's. */
+  demo?: boolean;
+  signal?: AbortSignal;
+  onEvent?: Listener;
+}
+
+export interface ExamineOptions {
+  /** The tool that manages the resources, where their marks do not tell. */
+  owner?: string;
+  /** A Terraform directory whose state names the resources' owners. */
+  terraformDir?: string;
+  /** The ids of causes to leave out. */
+  ignore?: string[];
+  /** Confirm the verdict with real traffic. */
+  probe?: boolean;
+}
+
+export interface Request {
+  /** An id, or the path of a file. Without it, the error picks one. */
+  playbook?: string;
+  error?: string;
+  /** These win over what the error holds. */
+  inputs?: Record<string, string>;
+}

@@ -1,0 +1,39 @@
+import type { protos } from '@google-cloud/compute';
+import type { BackendHealth, BackendService, EndpointGroup, ForwardingRule, HealthCheck } from './balancers.js';
+import type { GroupManager, Instance, Template } from './compute.js';
+import type { Firewall, PolicyRule } from './firewalls.js';
+import type { Network, Route, Router, RouterStatus, Subnetwork } from './network.js';
+
+// The Compute SDK takes a second to load and 100 MB to install, so netdoctor calls the REST API with types of its own.
+// This holds them to the SDK's: a field that Google does not have, at any depth, fails the type check.
+
+type Inner<T> = NonNullable<T> extends readonly (infer Item)[] ? Item : NonNullable<T>;
+
+type Strangers<Own, Sdk> = Own extends object
+  ? string extends keyof Own
+    ? never
+    : { [K in keyof Own]-?: K extends keyof Sdk ? Strangers<Inner<Own[K]>, Inner<Sdk[K]>> : K }[keyof Own]
+  : never;
+
+type None<Fields extends never> = Fields;
+
+type OfHttpProbesOnly = 'requestPath';
+type NotInV1 = 'srcNetworkScope' | 'destNetworkScope';
+
+export type Agreement = None<
+  | Strangers<Network, protos.google.cloud.compute.v1.INetwork>
+  | Strangers<Subnetwork, protos.google.cloud.compute.v1.ISubnetwork>
+  | Strangers<Route, protos.google.cloud.compute.v1.IRoute>
+  | Strangers<Router, protos.google.cloud.compute.v1.IRouter>
+  | Strangers<RouterStatus, protos.google.cloud.compute.v1.IRouterStatus>
+  | Strangers<Firewall, protos.google.cloud.compute.v1.IFirewall>
+  | Exclude<Strangers<PolicyRule, protos.google.cloud.compute.v1.IFirewallPolicyRule>, NotInV1>
+  | Strangers<Instance, protos.google.cloud.compute.v1.IInstance>
+  | Strangers<GroupManager, protos.google.cloud.compute.v1.IInstanceGroupManager>
+  | Strangers<Template, protos.google.cloud.compute.v1.IInstanceTemplate>
+  | Strangers<ForwardingRule, protos.google.cloud.compute.v1.IForwardingRule>
+  | Strangers<BackendService, protos.google.cloud.compute.v1.IBackendService>
+  | Strangers<BackendHealth, protos.google.cloud.compute.v1.IHealthStatus>
+  | Exclude<Strangers<HealthCheck, protos.google.cloud.compute.v1.IHealthCheck>, OfHttpProbesOnly>
+  | Strangers<EndpointGroup, protos.google.cloud.compute.v1.INetworkEndpointGroup>
+>;
