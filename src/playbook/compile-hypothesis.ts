@@ -5,7 +5,7 @@ import type { Formats, Proposal } from '../fix/change.js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
 import { didYouMean } from '../text/words.js';
-import type { Finding } from '../trace/finding.js';
+import type { Finding, PlaybookCode } from '../trace/finding.js';
 import { follow, type Path } from '../trace/path.js';
 import { type Bindings, bind, type Compiler, type Evaluate } from './expression.js';
 import type { Leash } from './leash.js';
@@ -108,7 +108,7 @@ function findingOf(check: ConditionCheck, compiler: Compiler): Evaluate<Observat
   const propose = check.fix && proposalOf(check.fix, compiler.at('fix'));
   return (row) => ({
     finding: {
-      code: check.cause,
+      code: check.cause as PlaybookCode,
       resource: resource(row),
       summary: explain(row),
       evidence: ifKnown(() => evidence?.(row)) ?? [],

@@ -1,5 +1,6 @@
 import type { Proposal } from '../fix/change.js';
 
+/** Every code that a built-in playbook or a provider gives a cause. */
 export const CAUSE_CODES = [
   'security-group-ingress',
   'security-group-egress',
@@ -50,10 +51,12 @@ export const CAUSE_CODES = [
 
 export type CauseCode = (typeof CAUSE_CODES)[number];
 
+/** A playbook may name a cause of its own. The brand keeps code from doing so by a slip. */
+export type PlaybookCode = string & { readonly brand: 'playbook' };
+
 /** One sighting of a fault. Sightings with the same code and resource are one cause. */
 export interface Finding {
-  /** One of `CAUSE_CODES`, or a playbook's own. */
-  code: CauseCode | (string & {});
+  code: CauseCode | PlaybookCode;
   /** What decides it: a group's id, a rule's name, `NAMESPACE/NAME`. */
   resource: string;
   /** One or two sentences that name the resource, the source and the port. */

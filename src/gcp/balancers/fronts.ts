@@ -8,6 +8,7 @@ import { addresses, PRIVATE, toCidrs } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
+import type { CauseCode } from '../../trace/finding.js';
 import { allowed, denied, type Hop, type Target } from '../../trace/path.js';
 import type { ForwardingRule } from '../kinds/balancers.js';
 import { regionOf } from '../links.js';
@@ -50,7 +51,7 @@ export function passthroughFront(world: World, rule: ForwardingRule, route: Rout
 /** An internal load balancer serves private clients, and by default those of its own region. */
 function refusal(world: World, from: Endpoint, address: string, key: string, anyRegion: boolean): Hop | undefined {
   if (!PRIVATE.covers(addresses(address))) return undefined;
-  const stop = (code: string, why: string, advice: string): Hop =>
+  const stop = (code: CauseCode, why: string, advice: string): Hop =>
     denied(FRONT, 'it is internal', {
       code,
       resource: key,
