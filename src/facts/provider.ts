@@ -4,6 +4,7 @@ import type { Kind, ProviderName } from '../inventory/kind.js';
 import type { Script } from '../inventory/script.js';
 import type { Gap } from '../inventory/unknown.js';
 import type { CloudName, Cluster, Settings } from '../inventory/view.js';
+import { hostAndPort } from '../net/addresses.js';
 import type { Cloud } from './cloud.js';
 import type { Fact } from './fact.js';
 import type { World } from './world.js';
@@ -47,6 +48,10 @@ export interface KubeContext {
   server: string;
   /** The credential plugin's command line, and the names and values of its variables that choose a profile or region. */
   exec?: { words: string[]; env: Record<string, string> };
+}
+
+export function hostOf({ server }: KubeContext): string {
+  return hostAndPort(server, 443)?.host ?? '';
 }
 
 /** The part of a cloud's provider that finds and reaches a live account. */

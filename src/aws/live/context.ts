@@ -1,7 +1,6 @@
 import { escapeRegExp } from 'es-toolkit';
-import type { KubeContext } from '../../facts/provider.js';
+import { hostOf, type KubeContext } from '../../facts/provider.js';
 import type { Cluster, Settings } from '../../inventory/view.js';
-import { hostAndPort } from '../../net/addresses.js';
 
 /** What a context's names say about its cluster. */
 interface Named {
@@ -81,10 +80,6 @@ function kopsOf(context: KubeContext): Named | undefined {
 // kops cuts a long name short, and then the host could be any of several clusters'.
 function isApiBalancer(host: string, { name }: Cluster): boolean {
   return new RegExp(`^(internal-)?api-${escapeRegExp(name.replaceAll('.', '-'))}-[0-9a-z]{6}-[0-9a-f]+\\.`).test(host);
-}
-
-function hostOf({ server }: KubeContext): string {
-  return hostAndPort(server, 443)?.host ?? '';
 }
 
 function flagOf({ exec }: KubeContext, flag: string): string | undefined {

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Reply } from '../../inventory/kind.js';
+import { within } from '../../inventory/within.js';
 import type { Service } from '../api.js';
 import type { Login } from './login.js';
 import { SDKS } from './sdk/index.js';
@@ -32,31 +33,11 @@ export async function serviceClient(
     return limit(async () => {
       // Waiting in line counts only while nothing is answered. So a long line is served, and a stuck one ends at once.
       const left = deadline - (performance.now() - Math.max(queued, lastAnswer));
-      const reply = await within(left, signal, (abortSignal) => client.send(new Command(input), { abortSignal }));
+      const late = new DOMException('The deadline has passed.', 'TimeoutError');
+      // The SDK does not look at its signal while it waits to retry.
+      const reply = await within(left, signal, late, (abortSignal) => client.send(new Command(input), { abortSignal }));
       lastAnswer = performance.now();
       return reply;
     });
   };
-}
-
-// The SDK does not look at its signal while it waits to retry, hence the race.
-async function within<T>(
-  time: number,
-  signal: AbortSignal | undefined,
-  run: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const late = new DOMException('The deadline has passed.', 'TimeoutError');
-  if (time <= 0) throw late;
-  const clock = new AbortController();
-  const timer = setTimeout(() => clock.abort(late), time);
-  const either = AbortSignal.any(signal ? [signal, clock.signal] : [clock.signal]);
-  try {
-    either.throwIfAborted();
-    const ended = new Promise<never>((_resolve, reject) =>
-      either.addEventListener('abort', () => reject(either.reason)),
-    );
-    return await Promise.race([ended, run(either)]);
-  } finally {
-    clearTimeout(timer);
-  }
 }

@@ -4,12 +4,12 @@ import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import type { Reply } from '../../inventory/kind.js';
 import { type Gap, Unknown } from '../../inventory/unknown.js';
+import { within } from '../../inventory/within.js';
 import { messageOf } from '../../text/usage-error.js';
 import { type GcpApi, type GcpRequest, Refusal, type Service } from '../api.js';
 import type { Login } from './login.js';
 import { API_NAMES, isPassing, refusalOf } from './refusal.js';
-import { silenceGuard } from './silence-guard.js';
-import { within } from './within.js';
+import { Late, silenceGuard } from './silence-guard.js';
 
 const MOST_AT_ONCE = 16;
 
@@ -51,7 +51,7 @@ export function caller(connection: Connection): GcpApi['call'] {
     const silence = unreachable(service, roots[service], `no answer in ${patience.call / 1000} s`);
     return limit(() =>
       guards[service](() =>
-        within(patience.call, signal, silence, (cancel) =>
+        within(patience.call, signal, new Late(silence), (cancel) =>
           pRetry(() => attempt(cancel), {
             retries: 4,
             minTimeout: patience.backoff,

@@ -2,11 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { Unknown } from '../../inventory/unknown.js';
 import type { Settings } from '../../inventory/view.js';
+import { within } from '../../inventory/within.js';
 import type { GcpApi } from '../api.js';
 import { caller, type Patience } from './caller.js';
 import { logIn } from './login.js';
 import { type Properties, readProperties } from './properties.js';
-import { within } from './within.js';
 
 const PATIENCE: Patience = { attempt: 15_000, call: 25_000, backoff: 250 };
 const NO_LOGIN = { what: 'Logging in to Google Cloud took too long.', settle: 'Log in again: gcloud auth login' };
@@ -15,7 +15,7 @@ const NO_LOGIN = { what: 'Logging in to Google Cloud took too long.', settle: 'L
 export async function connect(settings: Settings, signal?: AbortSignal, patience = PATIENCE): Promise<GcpApi> {
   const properties = await readProperties();
   const project = await projectFrom(settings, properties);
-  const login = await within(patience.attempt, signal, NO_LOGIN, (cancel) =>
+  const login = await within(patience.attempt, signal, new Unknown(NO_LOGIN), (cancel) =>
     logIn({ project, login: settings.login, signal: cancel }),
   );
   const override = (service: string): string | undefined =>

@@ -1,7 +1,6 @@
 import { parseArgs } from 'node:util';
-import type { KubeContext } from '../../facts/provider.js';
+import { hostOf, type KubeContext } from '../../facts/provider.js';
 import type { Cluster, Settings } from '../../inventory/view.js';
-import { hostAndPort } from '../../net/addresses.js';
 import { regionOf } from '../links.js';
 
 export const APPLICATION_DEFAULT = 'application-default';
@@ -39,10 +38,6 @@ export function leadsTo(context: KubeContext, cluster: Cluster): boolean {
 // `kubectl config rename-context` leaves the name of the cluster entry as gcloud wrote it.
 function partsOf({ cluster, name }: KubeContext, pattern: RegExp): Settings | undefined {
   return (pattern.exec(cluster) ?? pattern.exec(name))?.groups;
-}
-
-function hostOf({ server }: KubeContext): string {
-  return hostAndPort(server, 443)?.host ?? '';
 }
 
 function loginOf({ exec }: KubeContext): string | undefined {

@@ -1,6 +1,9 @@
 import type { Reply } from '../../inventory/kind.js';
+import { Unknown } from '../../inventory/unknown.js';
 import { Refusal } from '../api.js';
-import { Late } from './within.js';
+
+/** A call ran out of time. */
+export class Late extends Unknown {}
 
 /**
  * Once a service that has never answered runs a call out of time, its other calls fail at once for a while. Otherwise
