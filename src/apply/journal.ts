@@ -8,7 +8,7 @@ import type { Change } from '../fix/change.js';
 import type { Settings } from '../inventory/view.js';
 import { messageOf, UsageError } from '../text/usage-error.js';
 
-export const UNDO_VERSION = 1;
+const UNDO_VERSION = 1;
 
 /** All that is needed to take an applied fix out again. It is on disk before the first write. */
 export interface UndoRecord {

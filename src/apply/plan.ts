@@ -19,7 +19,7 @@ export interface Plan {
   leftOut: string[];
 }
 
-export interface Step {
+interface Step {
   change: Change;
   resource: string;
   description: string;

@@ -21,7 +21,6 @@ export interface Shape {
 
 export const text: Type<string> = plain('string');
 export const flag: Type<boolean> = plain('bool');
-export const dictionary: Type<Record<string, string>> = plain('map<string, string>');
 export const whole: Type<number> = { cel: 'int', toCel: BigInt, fromCel: Number };
 
 export function list<T>(item: Type<T>): Type<T[]> {

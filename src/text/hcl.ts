@@ -1,4 +1,4 @@
-export type HclValue = string | number | boolean | undefined | readonly HclValue[] | HclBody | HclBlock | HclReference;
+type HclValue = string | number | boolean | undefined | readonly HclValue[] | HclBody | HclBlock | HclReference;
 export type HclBody = { readonly [name: string]: HclValue };
 
 /** Marks a value as a nested block (`allow { ... }`), as opposed to an object (`tags = { ... }`). */

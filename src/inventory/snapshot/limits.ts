@@ -1,6 +1,6 @@
 import { UsageError } from '../../text/usage-error.js';
 
-export const MEGABYTE = 2 ** 20;
+const MEGABYTE = 2 ** 20;
 
 /** Of one file, before and after gunzip. Node's longest string is just under 512 MB. */
 export const MOST_BYTES = 500 * MEGABYTE;

@@ -25,7 +25,7 @@ import {
   systemPods,
 } from './resolvers.js';
 
-export interface Lookup {
+interface Lookup {
   from: Endpoint;
   to: Target;
 }

@@ -5,7 +5,7 @@ export type Vpc = Awaited<ReturnType<typeof buildVpc>>;
 
 export const tagList = (tags: Record<string, string>) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
-export const tagsFor = (ResourceType: ResourceType, tags: Record<string, string>) => ({
+const tagsFor = (ResourceType: ResourceType, tags: Record<string, string>) => ({
   TagSpecifications: [{ ResourceType, Tags: tagList(tags) }],
 });
 
