@@ -5,7 +5,8 @@ import type { Site } from '../../src/gcp/trace/machine.js';
 import { settle } from '../../src/inventory/pending.js';
 import { showAddresses } from '../../src/net/addresses.js';
 import { gkeSample } from '../../src/sample/gke.js';
-import { addVm, without } from '../support/gke.js';
+import { addVm } from '../support/gke.js';
+import { without } from '../support/trace.js';
 
 describe('workers', () => {
   const workersIn = async (replies: object[]) => {
@@ -29,7 +30,7 @@ describe('workers', () => {
     const sample = gkeSample();
     const shortened = 'gke-atl-7be41d09-node';
     Object.assign(sample.templates[0]?.properties ?? {}, { tags: { items: [shortened] } });
-    const replies = without(sample, 'instanceAggregatedList', 'firewalls');
+    const replies = without(sample, 'instanceAggregated', 'firewalls');
     expect(await workersIn(replies)).toEqual([['10.20.0.0/19', [shortened, 'gke-atlas']]]);
   });
 });

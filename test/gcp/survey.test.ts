@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { openSession } from '../../src/diagnose/session.js';
 import { survey } from '../../src/gcp/survey.js';
 import { settle } from '../../src/inventory/pending.js';
-import { addVm, gkeWithPods, trace } from '../support/gke.js';
+import { addVm, gkeWithPods } from '../support/gke.js';
+import { trace } from '../support/trace.js';
 
 test('what the survey reads gives the same answers as the whole project', async () => {
   const sample = gkeWithPods({ hostProject: 'atlas-net' });

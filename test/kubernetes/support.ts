@@ -1,4 +1,4 @@
-import { diagnose, type Report } from '../../src/index.js';
+import type { Report } from '../../src/index.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import type { GkeOptions } from '../../src/sample/gke-options.js';
 import type { KubernetesSample } from '../../src/sample/kubernetes.js';
@@ -43,10 +43,6 @@ export function inNamespace(name: string, matchLabels?: object) {
   };
 }
 
-export function trace(replies: object[], from: string, to: string, port: number, protocol = 'tcp') {
-  return diagnose({ playbook: 'trace', inputs: { from, to, port: String(port), protocol }, replies });
-}
-
 /** The causes' codes, or the verdict where there is no cause. */
 export function outcomeOf({ causes, verdict }: Report) {
   return (
@@ -55,8 +51,4 @@ export function outcomeOf({ causes, verdict }: Report) {
       .sort()
       .join(' ') || verdict
   );
-}
-
-export function without(replies: object[], ...kinds: string[]) {
-  return replies.filter((reply) => !kinds.includes(`${(reply as { kind?: string }).kind}`.replace(/List$/, '')));
 }

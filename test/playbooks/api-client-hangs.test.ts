@@ -4,7 +4,8 @@ import { diagnose } from '../../src/index.js';
 import { matchError } from '../../src/playbook/match-error.js';
 import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
-import { apiClient, CLEAR, dropRoute, entry, outcome, without } from '../aws/trace/support.js';
+import { apiClient, dropRoute, entry, outcome } from '../aws/trace/support.js';
+import { CLEAR, without } from '../support/trace.js';
 
 const LAPTOP = { client: '192.168.64.20' };
 const HOME = { client: '198.51.100.7' };

@@ -5,8 +5,9 @@ import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import type { GkeOptions } from '../../src/sample/gke-options.js';
 import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf, type Sample, withApps } from '../kubernetes/support.js';
+import { CLEAR } from '../support/trace.js';
 
-const [OPEN, EGRESS] = ['no-cause-found', 'network-policy-egress'];
+const EGRESS = 'network-policy-egress';
 const PORTS = ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 53 }));
 const KUBE_DNS = inNamespace('kube-system', { 'k8s-app': 'kube-dns' });
 const CACHE = inNamespace('kube-system', { 'k8s-app': 'node-local-dns' });
@@ -46,7 +47,7 @@ describe('an egress policy must allow the nameserver', () => {
     healthy.kubernetes.addNetworkPolicy('front', 'dns', allowing(right));
     broken.kubernetes.addNetworkPolicy('front', 'dns', allowing(wrong));
     for (const client of [undefined, podOf(healthy.site)]) {
-      expect(outcomeOf(await run(healthy.sample, client))).toBe(OPEN);
+      expect(outcomeOf(await run(healthy.sample, client))).toBe(CLEAR);
       expect((await run(broken.sample, client)).causes).toMatchObject([
         { code: EGRESS, fix: { proven: true, changes: [{ protocols: ['udp', 'tcp'] }] } },
       ]);
@@ -81,16 +82,16 @@ test('one fix opens closed DNS pods to every namespace', async () => {
 
 test.each<[string, GkeOptions, object | undefined, string]>([
   ['kube-dns', {}, undefined, 'firewall-egress'],
-  ['Cloud DNS', { dns: 'cloud-dns' }, undefined, OPEN],
+  ['Cloud DNS', { dns: 'cloud-dns' }, undefined, CLEAR],
   ['the cache, for TCP', { dnsCache: true }, { IPProtocol: 'tcp' }, 'firewall-egress'],
-  ['the cache, for UDP', { dnsCache: true }, { IPProtocol: 'udp' }, OPEN],
+  ['the cache, for UDP', { dnsCache: true }, { IPProtocol: 'udp' }, CLEAR],
 ])('a rule that denies egress, with %s', async (_name, options, denied, outcome) => {
   expect(outcomeOf(await run(denyEgress(options, denied).sample))).toBe(outcome);
 });
 
 test('on EKS, a second node group needs its own way to the DNS pods', async () => {
   const sample = eksSample();
-  expect(outcomeOf(await run(sample))).toBe(OPEN);
+  expect(outcomeOf(await run(sample))).toBe(CLEAR);
   const nodes = sample.addNodegroup('batch', 1, [sample.addGroup('batch-nodes', {})]).flatMap(({ node }) => node ?? []);
   sample.kubernetes.addWorkload({ namespace: 'jobs', name: 'report', nodes });
   expect((await run(sample)).causes).toMatchObject([{ code: 'security-group-ingress', fix: { proven: true } }]);
@@ -107,7 +108,7 @@ test('on EKS, a pod that the VPC CNI leaves alone does not stand for the others'
   });
   kubernetes.addNetworkPolicy('front', 'deny', { policyTypes: ['Egress'] });
   delete site.pods[0]?.metadata?.ownerReferences;
-  expect(outcomeOf(await run(sample))).toBe(OPEN);
+  expect(outcomeOf(await run(sample))).toBe(CLEAR);
   kubernetes.addWorkload({ namespace: 'front', name: 'crawler' });
   expect(outcomeOf(await run(sample))).toBe(EGRESS);
 });
@@ -121,14 +122,14 @@ test('on kops, pods ask the cache at its own address', async () => {
     nodes: kubernetes.nodes,
   };
   kubernetes.addWorkload({ ...daemon, kind: 'DaemonSet', spec: { hostNetwork: true } });
-  expect(outcomeOf(await run(sample))).toBe(OPEN);
+  expect(outcomeOf(await run(sample))).toBe(CLEAR);
   kubernetes.addNetworkPolicy('front', 'dns', allowing([KUBE_DNS]));
   expect((await run(sample)).causes[0]?.summary).toContain('169.254.20.10');
 });
 
 test.each<[GkeOptions, string, string]>([
   [{}, 'kube-dns', 'no-ready-endpoints'],
-  [{ dns: 'cloud-dns' }, 'kube-dns', OPEN],
+  [{ dns: 'cloud-dns' }, 'kube-dns', CLEAR],
   [{ dns: 'cloud-dns', dnsCache: true }, 'node-local-dns', 'no-ready-endpoints'],
 ])('with %j and no %s pod ready', async (options, app, outcome) => {
   const { sample, kubernetes } = gkeWithApps(options);
@@ -186,7 +187,7 @@ describe('errors', () => {
   test("CoreDNS's own error is about its upstream", async () => {
     const { sample, kubernetes } = gkeWithApps();
     kubernetes.addNetworkPolicy('kube-system', 'metadata-only', allowing([at('169.254.169.254')]));
-    expect(outcomeOf(await run(sample))).toBe(OPEN);
+    expect(outcomeOf(await run(sample))).toBe(CLEAR);
     const error = `[ERROR] plugin/errors: 2 corp.example. A: read udp ${kubernetes.pods[0]?.status?.podIP}:51234->10.20.30.53:53: i/o timeout`;
     expect((await diagnose({ error, replies: sample.replies() })).causes[0]?.summary).toContain('10.20.30.53');
     kubernetes.networkPolicies = [];

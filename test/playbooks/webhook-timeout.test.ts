@@ -4,9 +4,9 @@ import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import { SAMPLE_CA_BUNDLE } from '../../src/sample/kubernetes-ca.js';
-import { inNamespace, outcomeOf, type Sample, without } from '../kubernetes/support.js';
+import { inNamespace, outcomeOf, type Sample } from '../kubernetes/support.js';
+import { CLEAR, without } from '../support/trace.js';
 
-const OPEN = 'no-cause-found';
 const failed = (cause: string) =>
   `Internal error occurred: failed calling webhook "gate.example.org": failed to call webhook: Post "https://gate.guard.svc:443/check?timeout=10s": ${cause}`;
 
@@ -33,13 +33,13 @@ function withWebhook<S extends Sample>(sample: S, containerPort?: number, option
 
 describe('the path', () => {
   test.each([
-    ['GKE with peering, on 10250', () => gkeSample(), 10250, OPEN],
+    ['GKE with peering, on 10250', () => gkeSample(), 10250, CLEAR],
     ['GKE with peering, on 9443', () => gkeSample(), 9443, 'firewall-ingress'],
-    ['GKE with a tunnel', () => gkeSample({ controlPlane: 'psc' }), 9443, OPEN],
-    ['EKS, on 9443', () => eksSample(), 9443, OPEN],
+    ['GKE with a tunnel', () => gkeSample({ controlPlane: 'psc' }), 9443, CLEAR],
+    ['EKS, on 9443', () => eksSample(), 9443, CLEAR],
     ['EKS, on 15017', () => eksSample(), 15017, 'security-group-ingress'],
     ['EKS with an overlay', () => eksSample({ cni: 'calico' }), 9443, 'overlay-unreachable'],
-    ['kops with an overlay', () => kopsSample({ cni: 'calico' }), 9443, OPEN],
+    ['kops with an overlay', () => kopsSample({ cni: 'calico' }), 9443, CLEAR],
   ])('on %s', async (_name, build, port, outcome) => {
     expect(outcomeOf(await withWebhook(build(), port, { replicas: 1 }).run())).toBe(outcome);
   });
@@ -54,7 +54,7 @@ describe('the path', () => {
       { code: 'network-policy-ingress', fix: { proven: true, changes: [{ peers: [peer] }] } },
     ]);
     kubernetes.addNetworkPolicy('guard', 'allow', { ingress: [{ from: [peer] }] });
-    expect(outcomeOf(await run())).toBe(OPEN);
+    expect(outcomeOf(await run())).toBe(CLEAR);
   });
 
   test('goes through the tunnel when the error names it', async () => {
@@ -88,11 +88,11 @@ describe('the configuration', () => {
   const url = (value: string) => client({ service: undefined, caBundle: undefined, url: value });
   test.each<[string, (built: Built) => unknown, string]>([
     ['a Service that is gone', ({ kubernetes }) => kubernetes.services.pop(), 'service-missing'],
-    ['no port, which means 443', client({ service: { namespace: 'guard', name: 'gate' } }), OPEN],
+    ['no port, which means 443', client({ service: { namespace: 'guard', name: 'gate' } }), CLEAR],
     ["the pods' port", client({ service: { namespace: 'guard', name: 'gate', port: 10250 } }), 'service-port-mismatch'],
     ['no caBundle', client({ caBundle: undefined }), 'ca-bundle'],
     ['a placeholder for one', client({ caBundle: 'Cg==' }), 'ca-bundle'],
-    ["a URL on the API server's machine", url('https://localhost:5443/check'), OPEN],
+    ["a URL on the API server's machine", url('https://localhost:5443/check'), CLEAR],
     ['a URL with a name', url('https://hooks.example.org/secret-path'), 'inconclusive'],
     ['a URL with an address', url('https://10.20.0.2:9443/secret-path'), 'firewall-ingress'],
   ])('with %s', async (_name, edit, outcome) => {
@@ -128,7 +128,7 @@ describe('the configuration', () => {
 
   test('with an undeclared targetPort is a fault only when the call is refused', async () => {
     const { run, explain } = withWebhook(gkeSample(), 10250, { ports: [{ containerPort: 9443 }] });
-    expect(outcomeOf(await run())).toBe(OPEN);
+    expect(outcomeOf(await run())).toBe(CLEAR);
     expect(outcomeOf(await explain(failed('dial tcp 10.64.0.7:10250: connect: connection refused')))).toBe(
       'target-port-mismatch',
     );
@@ -138,7 +138,7 @@ describe('the configuration', () => {
     const { sample, kubernetes, service, run } = withWebhook(gkeSample());
     kubernetes.addWebhook({ name: 'other.example.org', service, mutating: true }).clientConfig.caBundle = '';
     const replies = without(sample.replies(), 'APIService');
-    expect(outcomeOf(await run({ inputs: { webhook: 'gate.example.org' } }, replies))).toBe(OPEN);
+    expect(outcomeOf(await run({ inputs: { webhook: 'gate.example.org' } }, replies))).toBe(CLEAR);
     expect(outcomeOf(await run({}, replies))).toBe('ca-bundle');
     expect(outcomeOf(await run({ inputs: { webhook: 'absent.example.org' } }))).toBe('inconclusive');
   });
@@ -190,7 +190,7 @@ describe('errors', () => {
 test('an aggregated API that is down with an open path is never an all-clear', async () => {
   const { kubernetes, service, run } = withService(gkeSample());
   kubernetes.addApiService({ name: 'v1.up.example.org', service });
-  expect(outcomeOf(await run())).toBe(OPEN);
+  expect(outcomeOf(await run())).toBe(CLEAR);
   kubernetes.addApiService({
     name: 'v1.down.example.org',
     service,

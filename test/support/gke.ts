@@ -1,6 +1,6 @@
 import type { Instance } from '../../src/gcp/kinds/compute.js';
 import { linkTo } from '../../src/gcp/links.js';
-import { diagnose, type Report } from '../../src/index.js';
+import type { Report } from '../../src/index.js';
 import { type GkeSample, gkeSample } from '../../src/sample/gke.js';
 import { resourceAt } from '../../src/sample/gke-network.js';
 import type { GkeOptions } from '../../src/sample/gke-options.js';
@@ -19,17 +19,10 @@ export function gkeWithPods(options: GkeOptions = {}) {
   });
 }
 
-export function trace(source: GkeSample | object[], from: string, to: string, port: number, protocol = 'tcp') {
-  const replies = Array.isArray(source) ? source : source.replies();
-  return diagnose({ playbook: 'trace', inputs: { from, to, port: `${port}`, protocol }, replies });
-}
-
 /** The ids of the causes, or the verdict if there are none. */
 export function outcomeOf({ causes, verdict }: Report) {
   return causes.length > 0 ? causes.map(({ id }) => id).join(' ') : verdict;
 }
-
-export const OPEN = 'no-cause-found';
 
 export function tcp(...ports: string[]) {
   return [{ IPProtocol: 'tcp', ports }];
@@ -58,11 +51,4 @@ export function addVm(sample: GkeSample, name: string, options: VmOptions) {
   };
   sample.instances.push(vm);
   return vm;
-}
-
-/** The sample's replies without those of these kinds. `firewalls` is the effective firewalls, which have none. */
-export function without(sample: GkeSample, ...kinds: string[]) {
-  return sample
-    .replies()
-    .filter((reply) => !kinds.some((kind) => kind in reply || (reply as { kind?: string }).kind?.includes(kind)));
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { eksSample } from '../../../src/sample/aws-eks.js';
-import { CLEAR, entry, outcome, trace } from './support.js';
+import { CLEAR, trace } from '../../support/trace.js';
+import { entry, outcome } from './support.js';
 
 function twoMachines() {
   const sample = eksSample();

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { eksSample } from '../../../src/sample/aws-eks.js';
 import { kopsSample } from '../../../src/sample/aws-kops.js';
-import { CLEAR, outcome, podOn, trace } from './support.js';
+import { CLEAR, trace } from '../../support/trace.js';
+import { outcome, podOn } from './support.js';
 
 function setVariable(sample, name, value) {
   const cni = sample.kubernetes.daemonSets.find(({ metadata }) => metadata.name === 'aws-node');

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { eksSample } from '../../../src/sample/aws-eks.js';
 import { VpcSample } from '../../../src/sample/aws-vpc.js';
-import { CLEAR, dropRoute, entry, outcome, routeTo, trace } from './support.js';
+import { CLEAR, trace } from '../../support/trace.js';
+import { dropRoute, entry, outcome, routeTo } from './support.js';
 
 const SITE = '198.51.100.25';
 const ALL = '0.0.0.0/0';
@@ -129,7 +130,8 @@ describe('to other networks', () => {
       { SecurityGroups: far.securityGroups },
       { NetworkInterfaces: far.networkInterfaces },
     ];
-    const call = (more = farReplies()) => trace(sample, sample.workers[0].address, address, 5432, 'tcp', more);
+    const call = (more = farReplies()) =>
+      trace([...sample.replies(), ...more], sample.workers[0].address, address, 5432);
     return { sample, far, group, farReplies, call };
   }
 

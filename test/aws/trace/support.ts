@@ -1,10 +1,5 @@
 import { diagnose } from '../../../src/index.js';
 
-export function trace(sample, from, to, port, protocol = 'tcp', more = []) {
-  const inputs = { from, to, port: String(port), protocol };
-  return diagnose({ playbook: 'trace', inputs, replies: [...sample.replies(), ...more] });
-}
-
 export function apiClient(sample, inputs = {}, replies = sample.cloudReplies()) {
   return diagnose({ playbook: 'api-client-hangs', inputs, replies });
 }
@@ -12,12 +7,6 @@ export function apiClient(sample, inputs = {}, replies = sample.cloudReplies()) 
 /** The verdict, or with causes their ids. */
 export function outcome({ verdict, causes }) {
   return causes.length > 0 ? causes.map(({ id }) => id).sort() : verdict;
-}
-
-export const CLEAR = 'no-cause-found';
-
-export function without(replies, key) {
-  return replies.filter((reply) => !(key in reply));
 }
 
 /** A pod on that machine, and its name as an endpoint. */

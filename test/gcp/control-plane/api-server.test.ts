@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { linkTo } from '../../../src/gcp/links.js';
 import { diagnose } from '../../../src/index.js';
 import { type GkeSample, gkeSample } from '../../../src/sample/gke.js';
-import { addVm, OPEN, outcomeOf, trace } from '../../support/gke.js';
+import { addVm, outcomeOf } from '../../support/gke.js';
+import { CLEAR, trace } from '../../support/trace.js';
 
 const HOME = '198.51.100.33';
 const PUBLIC = '203.0.113.120:443';
@@ -21,9 +22,9 @@ const dial = (sample: GkeSample, client: string, endpoint?: string) =>
 describe('authorized networks', () => {
   test('the fix keeps the other entries', async () => {
     const sample = gkeSample();
-    expect(outcomeOf(await dial(sample, HOME))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, HOME))).toBe(CLEAR);
     sample.cluster.masterAuthorizedNetworksConfig = OFFICE;
-    expect(outcomeOf(await dial(sample, '192.0.2.9'))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, '192.0.2.9'))).toBe(CLEAR);
     expect((await dial(sample, HOME)).causes).toMatchObject([
       { id: REFUSED, fix: { proven: true, changes: [{ add: [`${HOME}/32`], keep: ['192.0.2.0/26'] }] } },
     ]);
@@ -35,7 +36,7 @@ describe('authorized networks', () => {
     sample.cluster.controlPlaneEndpointsConfig = {
       ipEndpointsConfig: { authorizedNetworksConfig: { gcpPublicCidrsAccessEnabled: true } },
     };
-    expect(outcomeOf(await dial(sample, HOME))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, HOME))).toBe(CLEAR);
   });
 
   test('a VM is seen at the address of its Cloud NAT', async () => {
@@ -45,21 +46,21 @@ describe('authorized networks', () => {
     expect((await dial(sample, '10.20.9.9', PUBLIC)).causes[0]?.fix.changes).toMatchObject([
       { add: ['203.0.113.121/32'] },
     ]);
-    expect(outcomeOf(await dial(sample, '10.20.9.9', PRIVATE))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, '10.20.9.9', PRIVATE))).toBe(CLEAR);
     sample.cluster.masterAuthorizedNetworksConfig.gcpPublicCidrsAccessEnabled = true;
-    expect(outcomeOf(await dial(sample, '10.20.9.9', PUBLIC))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, '10.20.9.9', PUBLIC))).toBe(CLEAR);
   });
 
   test.each([
     ['peering', undefined, REFUSED],
-    ['psc', undefined, OPEN],
+    ['psc', undefined, CLEAR],
     ['psc', true, REFUSED],
   ] as const)('on %s with enforcement %s, another subnet gets %s', async (controlPlane, enforced, outcome) => {
     const sample = gkeSample({ controlPlane });
     addVm(sample, 'bastion', { address: '10.99.0.2' });
     sample.cluster.masterAuthorizedNetworksConfig = { ...OFFICE, privateEndpointEnforcementEnabled: enforced };
     expect(outcomeOf(await dial(sample, '10.99.0.2'))).toBe(outcome);
-    expect(outcomeOf(await trace(sample, `node/${sample.instances[0]?.name}`, 'control-plane', 443))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample, `node/${sample.instances[0]?.name}`, 'control-plane', 443))).toBe(CLEAR);
   });
 });
 
@@ -73,7 +74,7 @@ describe('endpoints', () => {
     sample.cluster.controlPlaneEndpointsConfig = { dnsEndpointConfig };
     expect(outcomeOf(await dial(sample, HOME, `${dnsEndpointConfig.endpoint}:443`))).toBe(`${REFUSED}/dns-endpoint`);
     dnsEndpointConfig.allowExternalTraffic = true;
-    expect(outcomeOf(await dial(sample, HOME, `${dnsEndpointConfig.endpoint}:443`))).toBe(OPEN);
+    expect(outcomeOf(await dial(sample, HOME, `${dnsEndpointConfig.endpoint}:443`))).toBe(CLEAR);
   });
 
   test('another region needs global access', async () => {

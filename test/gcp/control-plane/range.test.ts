@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../../src/index.js';
 import { type GkeSample, gkeSample } from '../../../src/sample/gke.js';
-import { EVERYTHING, OPEN, outcomeOf, tcp } from '../../support/gke.js';
+import { EVERYTHING, outcomeOf, tcp } from '../../support/gke.js';
+import { CLEAR } from '../../support/trace.js';
 
 const run = (sample: GkeSample) => diagnose({ playbook: 'gke-control-plane-range', replies: sample.cloudReplies() });
 
@@ -30,14 +31,14 @@ describe('a rule for another range', () => {
       { id: 'control-plane-range:allow-hooks', fix: { proven: true } },
     ]);
     sample.addFirewall('current', { ...stale, sourceRanges: ['172.20.8.0/28'] });
-    expect(outcomeOf(await run(sample))).toBe(OPEN);
+    expect(outcomeOf(await run(sample))).toBe(CLEAR);
   });
 
   test('is only a note where calls come through the tunnel', async () => {
     const sample = gkeSample({ controlPlane: 'psc' });
     sample.addFirewall('allow-hooks', stale);
     const report = await run(sample);
-    expect(outcomeOf(report)).toBe(OPEN);
+    expect(outcomeOf(report)).toBe(CLEAR);
     expect(report.notes.join()).toContain('allow-hooks (172.16.0.0/28)');
   });
 
@@ -63,7 +64,7 @@ describe('a rule for another range', () => {
   ])('is not what %s is', async (name, rule) => {
     const sample = gkeSample();
     sample.addFirewall(name, { ...stale, ...rule });
-    expect(outcomeOf(await run(sample))).toBe(OPEN);
+    expect(outcomeOf(await run(sample))).toBe(CLEAR);
   });
 });
 

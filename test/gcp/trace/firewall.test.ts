@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { PolicyRule } from '../../../src/gcp/kinds/firewalls.js';
-import { addVm, EVERYTHING, gkeWithPods, OPEN, outcomeOf, tcp, trace, without } from '../../support/gke.js';
+import { addVm, EVERYTHING, gkeWithPods, outcomeOf, tcp } from '../../support/gke.js';
+import { CLEAR, trace, without } from '../../support/trace.js';
 
 const CONTROL_PLANE = '172.20.8.0/28';
 const IMPLIED = 'firewall-ingress:core/implied-deny';
@@ -29,7 +30,7 @@ describe('VPC rules', () => {
       ],
     });
     admit(sample);
-    expect(outcomeOf(await webhook(sample))).toBe(OPEN);
+    expect(outcomeOf(await webhook(sample))).toBe(CLEAR);
   });
 
   test.each([
@@ -57,7 +58,7 @@ describe('VPC rules', () => {
     deny.priority = 0;
     expect((await webhook(sample)).causes[0]?.fix).toMatchObject({ proven: false, changes: [] });
     deny.priority = 1001;
-    expect(outcomeOf(await webhook(sample))).toBe(OPEN);
+    expect(outcomeOf(await webhook(sample))).toBe(CLEAR);
   });
 
   test.each([{ destinationRanges: ['203.0.113.9'] }, { sourceRanges: ['::/0'] }])(
@@ -66,7 +67,7 @@ describe('VPC rules', () => {
       const sample = gkeWithPods();
       admit(sample);
       sample.addFirewall('deny', { priority: 1, sourceRanges: ['0.0.0.0/0'], denied: EVERYTHING, ...rule });
-      expect(outcomeOf(await webhook(sample))).toBe(OPEN);
+      expect(outcomeOf(await webhook(sample))).toBe(CLEAR);
     },
   );
 
@@ -74,7 +75,7 @@ describe('VPC rules', () => {
     const sample = gkeWithPods();
     addVm(sample, 'db', { address: '10.20.9.9', tags: ['db'] });
     sample.addFirewall('db', { sourceTags: [sample.plan.nodeTag], allowed: tcp('5432'), targetTags: ['db'] });
-    expect(outcomeOf(await trace(sample, `node/${sample.instances[0]?.name}`, 'instance/db', 5432))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample, `node/${sample.instances[0]?.name}`, 'instance/db', 5432))).toBe(CLEAR);
     const [cause] = (await trace(sample, sample.client, '10.20.9.9', 5432)).causes;
     expect(cause?.evidence.join()).toContain("never a pod's");
     expect(cause?.fix).toMatchObject({
@@ -106,7 +107,7 @@ describe('VPC rules', () => {
       changes: [{ targetTags: [sample.plan.nodeTag] }],
     });
     admit(sample);
-    expect(outcomeOf(await webhook(sample))).toBe(OPEN);
+    expect(outcomeOf(await webhook(sample))).toBe(CLEAR);
   });
 });
 
@@ -136,8 +137,8 @@ describe('a deny of all egress', () => {
 
   test('spares the metadata server, and pods on one node unless the VPC sees them', async () => {
     const [plain, visible] = [locked(), locked({ intranodeVisibility: true })];
-    expect(outcomeOf(await trace(plain, plain.client, '169.254.169.254', 53, 'udp'))).toBe(OPEN);
-    expect(outcomeOf(await trace(plain, plain.client, plain.neighbour, 80))).toBe(OPEN);
+    expect(outcomeOf(await trace(plain, plain.client, '169.254.169.254', 53, 'udp'))).toBe(CLEAR);
+    expect(outcomeOf(await trace(plain, plain.client, plain.neighbour, 80))).toBe(CLEAR);
     expect(outcomeOf(await trace(visible, visible.client, visible.neighbour, 80))).toBe('firewall-egress:lock');
   });
 });
@@ -162,14 +163,14 @@ describe('policies', () => {
 
   test.each([
     ['a deny', [rule('deny')], DENIED],
-    ['a deny after goto_next', [rule('goto_next', { priority: 100 }), rule('deny')], OPEN],
-    ['a disabled deny', [rule('deny', { disabled: true })], OPEN],
-    ['a deny for another network', [rule('deny', { targetResources: ['projects/x/global/networks/y'] })], OPEN],
-    ['a deny for load balancers', [rule('deny', { targetType: 'INTERNAL_MANAGED_LB' })], OPEN],
+    ['a deny after goto_next', [rule('goto_next', { priority: 100 }), rule('deny')], CLEAR],
+    ['a disabled deny', [rule('deny', { disabled: true })], CLEAR],
+    ['a deny for another network', [rule('deny', { targetResources: ['projects/x/global/networks/y'] })], CLEAR],
+    ['a deny for load balancers', [rule('deny', { targetType: 'INTERNAL_MANAGED_LB' })], CLEAR],
     [
       'a deny for an ineffective tag',
       [rule('deny', { targetSecureTags: [{ name: 'tagValues/1', state: 'INEFFECTIVE' }] })],
-      OPEN,
+      CLEAR,
     ],
     [
       'a deny for a secure tag',
@@ -177,9 +178,9 @@ describe('policies', () => {
       'inconclusive',
     ],
     ['a deny of an address group', [rule('deny', {}, { ...noRanges, srcAddressGroups: ['bad'] })], 'inconclusive'],
-    ['an allow of an address group', [rule('allow', {}, { ...noRanges, srcAddressGroups: ['good'] })], OPEN],
-    ['a deny of a country', [rule('deny', {}, { ...noRanges, srcRegionCodes: ['AQ'] })], OPEN],
-    ['a deny of the internet', [rule('deny', {}, { srcIpRanges: ['0.0.0.0/0'], srcNetworkType: 'INTERNET' })], OPEN],
+    ['an allow of an address group', [rule('allow', {}, { ...noRanges, srcAddressGroups: ['good'] })], CLEAR],
+    ['a deny of a country', [rule('deny', {}, { ...noRanges, srcRegionCodes: ['AQ'] })], CLEAR],
+    ['a deny of the internet', [rule('deny', {}, { srcIpRanges: ['0.0.0.0/0'], srcNetworkType: 'INTERNET' })], CLEAR],
     ['an inspection', [rule('apply_security_profile_group')], 'inconclusive'],
   ])('an organization policy with %s', async (_name, rules, outcome) => {
     expect(outcomeOf(await under('HIERARCHY', rules))).toBe(outcome);
@@ -192,7 +193,7 @@ describe('policies', () => {
   });
 
   test.each(['NETWORK', 'NETWORK_REGIONAL'])('a %s policy comes where the network says', async (type) => {
-    expect(outcomeOf(await under(type, [rule('deny')]))).toBe(OPEN);
+    expect(outcomeOf(await under(type, [rule('deny')]))).toBe(CLEAR);
     expect(outcomeOf(await under(type, [rule('deny')], 'BEFORE_CLASSIC_FIREWALL'))).toBe(DENIED);
   });
 });
@@ -208,7 +209,7 @@ describe('fewer replies', () => {
 
   test('the global reply leaves regional policies not covered', async () => {
     const report = await to(443, { firewalls: sample.firewalls });
-    expect(outcomeOf(report)).toBe(OPEN);
+    expect(outcomeOf(report)).toBe(CLEAR);
     expect(report.notCovered.join()).toContain('Regional firewall policies in us-east4');
   });
 

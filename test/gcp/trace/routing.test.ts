@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { Nat } from '../../../src/gcp/kinds/network.js';
 import { linkTo } from '../../../src/gcp/links.js';
-import { addVm, gkeWithPods, OPEN, outcomeOf, tcp, trace, without } from '../../support/gke.js';
+import { addVm, gkeWithPods, outcomeOf, tcp } from '../../support/gke.js';
+import { CLEAR, trace, without } from '../../support/trace.js';
 
 const OUTSIDE = '198.51.100.80';
 const GOOGLE = '199.36.153.8';
@@ -20,7 +21,7 @@ const keepAddresses = (sample: Sample, config = 'nonMasqueradeCIDRs:\n  - 0.0.0.
 describe('routes', () => {
   test('a default route for a tag that the nodes lack is a near miss', async () => {
     const sample = gkeWithPods();
-    expect(outcomeOf(await out(sample))).toBe(OPEN);
+    expect(outcomeOf(await out(sample))).toBe(CLEAR);
     Object.assign(sample.routes[0] ?? {}, { tags: ['egress'] });
     const [cause] = (await out(sample)).causes;
     expect(cause).toMatchObject({ code: 'route', fix: { proven: true, changes: [{ destination: `${OUTSIDE}/32` }] } });
@@ -29,9 +30,9 @@ describe('routes', () => {
 
   test.each([
     [{ destRange: '0.0.0.0/0', priority: 900 }, 'inconclusive'],
-    [{ destRange: '0.0.0.0/0', priority: 1100 }, OPEN],
+    [{ destRange: '0.0.0.0/0', priority: 1100 }, CLEAR],
     [{ destRange: '198.51.100.0/24', priority: 1100 }, 'inconclusive'],
-    [{ destRange: '198.51.100.0/24', tags: ['other'] }, OPEN],
+    [{ destRange: '198.51.100.0/24', tags: ['other'] }, CLEAR],
   ])('an appliance at %j', async (route, outcome) => {
     const sample = gkeWithPods();
     sample.addRoute('inspect', { ...route, nextHopIlb: '10.20.9.1' });
@@ -56,7 +57,7 @@ describe('routes', () => {
     sample.network.peerings?.push(peering);
     const rule = { name: 'db', selfLink: 'db', network, sourceRanges: ['10.64.0.0/11'], allowed: tcp('443') };
     sample.others.push({ network, region: 'us-east4', firewalls: [rule] });
-    expect(outcomeOf(await out(sample, '10.200.0.5'))).toBe(OPEN);
+    expect(outcomeOf(await out(sample, '10.200.0.5'))).toBe(CLEAR);
     peering.state = 'INACTIVE';
     expect(outcomeOf(await out(sample, '10.200.0.5'))).toBe('route:to-data');
   });
@@ -67,7 +68,7 @@ describe('routes', () => {
     sample.routes = sample.routes.filter(({ name }) => name !== 'default-route-pods');
     expect((await out(sample, sample.server)).causes).toMatchObject([{ code: 'route' }]);
     sample.addRoute('pods', { destRange: '10.64.1.0/24', nextHopInstance: sample.instances[1]?.selfLink });
-    expect(outcomeOf(await out(sample, sample.server))).toBe(OPEN);
+    expect(outcomeOf(await out(sample, sample.server))).toBe(CLEAR);
   });
 
   test('the internet reaches only a VM with an external address, and needs no cluster', async () => {
@@ -77,7 +78,7 @@ describe('routes', () => {
     sample.addFirewall('ssh', { sourceRanges: [OUTSIDE], allowed: tcp('22') });
     const replies = sample.cloudReplies().slice(1);
     expect(outcomeOf(await trace(replies, OUTSIDE, 'instance/inner', 22))).toBe('no-public-address:inner');
-    expect(outcomeOf(await trace(replies, OUTSIDE, '203.0.113.9', 22))).toBe(OPEN);
+    expect(outcomeOf(await trace(replies, OUTSIDE, '203.0.113.9', 22))).toBe(CLEAR);
     expect(outcomeOf(await trace(replies, OUTSIDE, '203.0.113.9', 23))).toBe('firewall-ingress:core/implied-deny');
     await expect(trace(sample, OUTSIDE, 'instance/outre', 22)).rejects.toThrow('Did you mean outer?');
   });
@@ -86,7 +87,7 @@ describe('routes', () => {
     const sample = gkeWithPods();
     sample.addFirewall('all', { sourceRanges: ['10.0.0.0/8'], allowed: tcp('443') });
     const vm = addVm(sample, 'db', { address: '10.20.9.1' });
-    expect(outcomeOf(await out(sample, '10.20.9.1'))).toBe(OPEN);
+    expect(outcomeOf(await out(sample, '10.20.9.1'))).toBe(CLEAR);
     expect(outcomeOf(await out(sample, '10.20.9.2'))).toBe('inconclusive');
     vm.status = 'TERMINATED';
     expect(outcomeOf(await out(sample, '10.20.9.1'))).toBe('inconclusive');
@@ -100,7 +101,7 @@ describe('Cloud NAT', () => {
     expect((await out(sample)).causes).toMatchObject([
       { id: NO_NAT, fix: { proven: true, changes: [{ createsRouter: true }] } },
     ]);
-    expect(outcomeOf(await out(gkeWithPods({ privateNodes: false })))).toBe(OPEN);
+    expect(outcomeOf(await out(gkeWithPods({ privateNodes: false })))).toBe(CLEAR);
   });
 
   test.each([
@@ -127,7 +128,7 @@ describe('Cloud NAT', () => {
   ])('the primary range is enough until %s ends masquerading', async (_name, end) => {
     const sample = gkeWithPods();
     natOf(sample).sourceSubnetworkIpRangesToNat = 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES';
-    expect(outcomeOf(await out(sample))).toBe(OPEN);
+    expect(outcomeOf(await out(sample))).toBe(CLEAR);
     end(sample);
     expect((await out(sample)).causes).toMatchObject([{ id: NO_NAT, fix: { proven: true } }]);
   });
@@ -135,7 +136,7 @@ describe('Cloud NAT', () => {
   test('masquerading that cannot be read is unknown only where it matters', async () => {
     const sample = gkeWithPods();
     const blind = () => trace(without(sample, 'ConfigMap'), sample.client, OUTSIDE, 443);
-    expect(outcomeOf(await blind())).toBe(OPEN);
+    expect(outcomeOf(await blind())).toBe(CLEAR);
     natOf(sample).sourceSubnetworkIpRangesToNat = 'ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES';
     expect(outcomeOf(await blind())).toBe('inconclusive');
     keepAddresses(sample, '{ not: [yaml');
@@ -152,7 +153,7 @@ describe('Cloud NAT', () => {
   test("Private Google Access serves Google's APIs alone", async () => {
     const sample = gkeWithPods();
     sample.routers = [];
-    expect(outcomeOf(await out(sample, GOOGLE))).toBe(OPEN);
+    expect(outcomeOf(await out(sample, GOOGLE))).toBe(CLEAR);
     Object.assign(sample.subnetworks[0] ?? {}, { privateIpGoogleAccess: false });
     expect((await out(sample, GOOGLE)).causes[0]?.fix).toMatchObject({
       proven: true,

@@ -2,9 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { eksSample } from '../../../src/sample/aws-eks.js';
 import { kopsSample } from '../../../src/sample/aws-kops.js';
-import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf, trace, withApps, without } from '../support.js';
+import { CLEAR, trace, without } from '../../support/trace.js';
+import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf, withApps } from '../support.js';
 
-const [OPEN, INGRESS, EGRESS] = ['no-cause-found', 'network-policy-ingress', 'network-policy-egress'];
+const [INGRESS, EGRESS] = ['network-policy-ingress', 'network-policy-egress'];
 const SITE = { matchLabels: { app: 'site' } };
 
 type Apps = ReturnType<typeof withApps>;
@@ -26,18 +27,18 @@ const where = (operator: string, key: string, values?: string[]) =>
 describe("the receiver's policy", () => {
   test.each([
     ['no rules', {}, INGRESS],
-    ['an empty rule', { ingress: [{}] }, OPEN],
-    ['empty lists in a rule', { ingress: [{ from: [], ports: [] }] }, OPEN],
-    ['other pods', { podSelector: { matchLabels: { app: 'other' } } }, OPEN],
-    ['only egress listed', { policyTypes: ['Egress'] }, OPEN],
+    ['an empty rule', { ingress: [{}] }, CLEAR],
+    ['empty lists in a rule', { ingress: [{ from: [], ports: [] }] }, CLEAR],
+    ['other pods', { podSelector: { matchLabels: { app: 'other' } } }, CLEAR],
+    ['only egress listed', { policyTypes: ['Egress'] }, CLEAR],
     ['egress rules and no types', { egress: [{}] }, INGRESS],
     ['a podSelector alone', from({ podSelector: SITE }), INGRESS, 'only in its own namespace'],
-    ['a podSelector in any namespace', from({ podSelector: SITE, namespaceSelector: {} }), OPEN],
+    ['a podSelector in any namespace', from({ podSelector: SITE, namespaceSelector: {} }), CLEAR],
     ['both selectors in one peer', from(inNamespace('front', { app: 'admin' })), INGRESS, 'both must match'],
     [
       'both selectors as two peers',
       from(inNamespace('front'), { podSelector: { matchLabels: { app: 'admin' } } }),
-      OPEN,
+      CLEAR,
     ],
     [
       'a label that the namespace lacks',
@@ -45,17 +46,17 @@ describe("the receiver's policy", () => {
       INGRESS,
       'tier=edge',
     ],
-    ['NotIn on a missing key', where('NotIn', 'tier', ['batch']), OPEN],
+    ['NotIn on a missing key', where('NotIn', 'tier', ['batch']), CLEAR],
     ['In on a missing key', where('In', 'tier', ['batch']), INGRESS],
     ['DoesNotExist', where('DoesNotExist', 'app'), INGRESS],
-    ['Exists', where('Exists', 'app'), OPEN],
+    ['Exists', where('Exists', 'app'), CLEAR],
     ["the Service's port", on({ port: 80 }), INGRESS, 'admits this source on 80 only'],
-    ["the pod's port", on({ port: 8080 }), OPEN],
+    ["the pod's port", on({ port: 8080 }), CLEAR],
     ['the other protocol', on({ port: 8080, protocol: 'UDP' }), INGRESS, 'for udp only'],
-    ['a protocol with no port', on({ protocol: 'TCP' }), OPEN],
-    ['a named port', on({ port: 'http' }), OPEN],
+    ['a protocol with no port', on({ protocol: 'TCP' }), CLEAR],
+    ['a named port', on({ port: 'http' }), CLEAR],
     ['a name that the pod lacks', on({ port: 'web' }), INGRESS],
-    ['a range that ends on the port', on({ port: 8000, endPort: 8080 }), OPEN],
+    ['a range that ends on the port', on({ port: 8000, endPort: 8080 }), CLEAR],
     ['a range that ends before it', on({ port: 8000, endPort: 8079 }), INGRESS],
     [
       'peer and port in different rules',
@@ -67,12 +68,12 @@ describe("the receiver's policy", () => {
       },
       INGRESS,
     ],
-    ['an ipBlock', from({ ipBlock: { cidr: '10.64.0.0/11' } }), OPEN],
+    ['an ipBlock', from({ ipBlock: { cidr: '10.64.0.0/11' } }), CLEAR],
     ['an exception', from({ ipBlock: { cidr: '10.0.0.0/8', except: ['10.64.0.0/11'] } }), INGRESS],
     [
       'an exception that another peer allows',
       from({ ipBlock: { cidr: '10.0.0.0/8', except: ['10.64.0.0/11'] } }, inNamespace('front')),
-      OPEN,
+      CLEAR,
     ],
   ])('with %s', async (_name, spec, outcome, evidence = '') => {
     const report = await call(closed(gkeWithApps(), spec));
@@ -84,7 +85,7 @@ describe("the receiver's policy", () => {
   test("reads the labels of the sender's namespace, and is unknown without them", async () => {
     const apps = closed(gkeWithApps(), from({ namespaceSelector: { matchLabels: { tier: 'edge' } } }));
     apps.kubernetes.addNamespace('front', { tier: 'edge' });
-    expect(outcomeOf(await call(apps))).toBe(OPEN);
+    expect(outcomeOf(await call(apps))).toBe(CLEAR);
     expect(outcomeOf(await call(apps, without(apps.sample.replies(), 'Namespace')))).toBe('inconclusive');
   });
 
@@ -94,7 +95,7 @@ describe("the receiver's policy", () => {
     const neighbour = kubernetes.addWorkload({ namespace: 'back', name: 'neighbour', nodes: own && [own] });
     const senders = [`node/${own?.metadata?.name}`, podOf(ledger), `node/${other?.metadata?.name}`, podOf(neighbour)];
     const reports = await Promise.all(senders.map((sender) => trace(sample.replies(), sender, podOf(ledger), 8080)));
-    expect(reports.map(outcomeOf)).toEqual([OPEN, OPEN, INGRESS, INGRESS]);
+    expect(reports.map(outcomeOf)).toEqual([CLEAR, CLEAR, INGRESS, INGRESS]);
   });
 
   test('neither applies to a hostNetwork pod nor selects one', async () => {
@@ -105,7 +106,7 @@ describe("the receiver's policy", () => {
       nodes: kubernetes.nodes,
       spec: { hostNetwork: true },
     });
-    expect(outcomeOf(await trace(sample.replies(), podOf(site), podOf(agent), 9100))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample.replies(), podOf(site), podOf(agent), 9100))).toBe(CLEAR);
     expect(outcomeOf(await trace(sample.replies(), podOf(agent), podOf(ledger), 8080))).toBe(INGRESS);
   });
 
@@ -118,20 +119,24 @@ describe("the receiver's policy", () => {
 
   test("takes a pod's address for that pod, and is not sure of a range that holds pods", async () => {
     const { sample, site, ledger } = closed(gkeWithApps(), from(inNamespace('front')));
-    expect(outcomeOf(await trace(sample.replies(), addressOf(site), addressOf(ledger), 8080))).toBe(OPEN);
+    expect(outcomeOf(await trace(sample.replies(), addressOf(site), addressOf(ledger), 8080))).toBe(CLEAR);
     expect(outcomeOf(await trace(sample.replies(), `${addressOf(site)}/28`, podOf(ledger), 8080))).toBe('inconclusive');
   });
 });
 
 test.each([
   ['egress rules and no types', { egress: [{ ports: [{ port: 53 }] }] }, EGRESS],
-  ['empty egress rules and no types', { egress: [] }, OPEN],
-  ['rules for a direction that is not listed', { policyTypes: ['Ingress'], egress: [{ ports: [{ port: 53 }] }] }, OPEN],
+  ['empty egress rules and no types', { egress: [] }, CLEAR],
+  [
+    'rules for a direction that is not listed',
+    { policyTypes: ['Ingress'], egress: [{ ports: [{ port: 53 }] }] },
+    CLEAR,
+  ],
   ['the ClusterIP', { policyTypes: ['Egress'], egress: [{ to: [{ ipBlock: { cidr: '10.30.0.0/19' } }] }] }, EGRESS],
   [
     "the backend's named port",
     { policyTypes: ['Egress'], egress: [{ to: [inNamespace('back')], ports: [{ port: 'http' }] }] },
-    OPEN,
+    CLEAR,
   ],
 ])("the sender's policy with %s", async (_name, spec, outcome) => {
   const apps = gkeWithApps();
@@ -142,12 +147,12 @@ test.each([
 describe('enforcement', () => {
   const anywhere = from({ ipBlock: { cidr: '0.0.0.0/0' } });
   test.each([
-    ['GKE with neither engine', () => gkeWithApps({}), {}, OPEN],
+    ['GKE with neither engine', () => gkeWithApps({}), {}, CLEAR],
     ['Dataplane V2, where no ipBlock matches a pod', () => gkeWithApps({ dataplaneV2: true }), anywhere, INGRESS],
-    ['the VPC CNI without its agent', () => withApps(eksSample()), {}, OPEN],
-    ['flannel', () => withApps(kopsSample({ cni: 'flannel' })), {}, OPEN],
+    ['the VPC CNI without its agent', () => withApps(eksSample()), {}, CLEAR],
+    ['flannel', () => withApps(kopsSample({ cni: 'flannel' })), {}, CLEAR],
     ['Calico', () => withApps(kopsSample({ cni: 'calico' })), {}, INGRESS],
-    ['Calico, where an ipBlock does', () => withApps(kopsSample({ cni: 'calico' })), anywhere, OPEN],
+    ['Calico, where an ipBlock does', () => withApps(kopsSample({ cni: 'calico' })), anywhere, CLEAR],
     ['Cilium', () => withApps(kopsSample({ cni: 'cilium' })), anywhere, INGRESS],
   ])('on %s', async (_name, build, spec, outcome) => {
     expect(outcomeOf(await call(closed(build(), spec)))).toBe(outcome);
@@ -162,7 +167,7 @@ describe('enforcement', () => {
 
   test('that is off makes unread policies harmless', async () => {
     const [off, enforced] = [gkeWithApps({}), gkeWithApps()];
-    expect(outcomeOf(await call(off, without(off.sample.replies(), 'NetworkPolicy')))).toBe(OPEN);
+    expect(outcomeOf(await call(off, without(off.sample.replies(), 'NetworkPolicy')))).toBe(CLEAR);
     expect(outcomeOf(await call(enforced, without(enforced.sample.replies(), 'NetworkPolicy')))).toBe('inconclusive');
   });
 
@@ -177,13 +182,13 @@ describe('enforcement', () => {
       metadata: { namespace: 'kube-system', name: 'cilium-config' },
       data: { 'policy-cidr-match-mode': 'nodes' },
     });
-    expect(outcomeOf(await fromNode())).toBe(OPEN);
+    expect(outcomeOf(await fromNode())).toBe(CLEAR);
   });
 });
 
 test.each([
-  ['none', [], OPEN],
-  ['one elsewhere', ['elsewhere'], OPEN],
+  ['none', [], CLEAR],
+  ['one elsewhere', ['elsewhere'], CLEAR],
   ["one in the receiver's namespace", ['back'], 'inconclusive'],
 ])("Calico's own NetworkPolicies: %s", async (_name, namespaces, outcome) => {
   const apps = gkeWithApps();

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import type { ServiceOptions } from '../../../src/sample/kubernetes-services.js';
-import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf, trace, without } from '../support.js';
-
-const OPEN = 'no-cause-found';
+import { CLEAR, trace, without } from '../../support/trace.js';
+import { addressOf, gkeWithApps, inNamespace, outcomeOf, podOf } from '../support.js';
 
 function withService(options: Partial<ServiceOptions>) {
   const apps = gkeWithApps();
@@ -13,13 +12,13 @@ function withService(options: Partial<ServiceOptions>) {
 }
 
 test.each<[string, Partial<ServiceOptions>, string, string]>([
-  ['a named targetPort', { ports: [{ name: 'web', port: 80, targetPort: 'http' }] }, OPEN, 'leads to port 8080'],
+  ['a named targetPort', { ports: [{ name: 'web', port: 80, targetPort: 'http' }] }, CLEAR, 'leads to port 8080'],
   ['a name that no pod has', { ports: [{ port: 80, targetPort: 'web' }] }, 'target-port-mismatch', 'tcp/8080 (http)'],
-  ['a number that no pod declares', { ports: [{ port: 80, targetPort: 9090 }] }, OPEN, 'Only the pods know'],
+  ['a number that no pod declares', { ports: [{ port: 80, targetPort: 9090 }] }, CLEAR, 'Only the pods know'],
   ['another port', { ports: [{ port: 81 }] }, 'service-port-mismatch', 'It has tcp/81'],
   ['another protocol', { ports: [{ port: 80, protocol: 'UDP' }] }, 'service-port-mismatch', 'It has udp/80'],
   ['a misspelt selector', { spec: { selector: { app: 'legder' } } }, 'no-ready-endpoints', 'they have app=ledger'],
-  ['no ClusterIP', { spec: { clusterIP: 'None' } }, OPEN, 'headless'],
+  ['no ClusterIP', { spec: { clusterIP: 'None' } }, CLEAR, 'headless'],
   [
     'an ExternalName',
     { spec: { type: 'ExternalName', externalName: 'db.example.org' } },
@@ -36,7 +35,7 @@ test.each<[string, Partial<ServiceOptions>, string, string]>([
 test('an endpoint with no conditions is ready, and an empty slice holds nulls', async () => {
   const { call, slice = {} } = withService({});
   Object.assign(slice, { endpoints: [{ addresses: ['10.20.0.2'] }] });
-  expect(outcomeOf(await call())).toBe(OPEN);
+  expect(outcomeOf(await call())).toBe(CLEAR);
   Object.assign(slice, { endpoints: null, ports: null });
   expect(outcomeOf(await call())).toBe('no-ready-endpoints');
 });
@@ -70,7 +69,7 @@ test('a ClusterIP is followed from a pod, and is out of reach from outside', asy
 
 test.each([
   ['Cluster', 'network-policy-ingress'],
-  ['Local', OPEN],
+  ['Local', CLEAR],
 ])(
   "behind a node port with the traffic policy %s, a pod sees the node's address or the client's",
   async (externalTrafficPolicy, outcome) => {
@@ -86,7 +85,7 @@ test('a Local node port on a node with no pod is a fault only there', async () =
   const { call, kubernetes, service } = withService({ type: 'NodePort', spec: { externalTrafficPolicy: 'Local' } });
   const dial = (index: number) =>
     call(service.spec?.ports?.[0]?.nodePort, '10.20.30.9', kubernetes.nodes.at(index)?.status?.addresses?.[0]?.address);
-  expect([outcomeOf(await dial(-1)), outcomeOf(await dial(0))]).toEqual([OPEN, 'no-ready-endpoints']);
+  expect([outcomeOf(await dial(-1)), outcomeOf(await dial(0))]).toEqual([CLEAR, 'no-ready-endpoints']);
 });
 
 test('a name that does not exist is a usage error with a suggestion', async () => {
@@ -98,7 +97,7 @@ test('a name that does not exist is a usage error with a suggestion', async () =
 test('without Kubernetes, machines are traced and pods are unknown', async () => {
   const { sample, site, ledger } = gkeWithApps();
   const report = await trace(sample.cloudReplies(), '10.20.30.9', `instance/${sample.instances[0]?.name}`, 22);
-  expect([outcomeOf(report), report.notes.length]).toEqual([OPEN, 1]);
+  expect([outcomeOf(report), report.notes.length]).toEqual([CLEAR, 1]);
   expect(outcomeOf(await trace(without(sample.replies(), 'Pod'), podOf(site), podOf(ledger), 8080))).toBe(
     'inconclusive',
   );
