@@ -6,7 +6,7 @@ import type { Table } from './measure.js';
 const PARTS: Record<string, () => Promise<Table[]>> = {
   small: async () => (await import('./small.js')).small(),
   large: async () => (await import('./large.js')).large(),
-  live: async () => (await import('./live.js')).live(),
+  live: async () => (await import('./live/index.js')).live(),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -9,7 +9,7 @@ declare const BUNDLE_HASH: string;
 
 /**
  * Runs the bundle from V8's compiled code where there is any, which halves the start-up time. Node 20 has no such cache
- * of its own. `keepCode` stores what has been compiled by then, if there was none.
+ * of its own. `keepCode` stores what has been compiled by then, if there was none that fits.
  */
 export function load(folder: string): Contents & { keepCode(): void } {
   const filename = join(folder, 'bundle.js');
@@ -25,7 +25,8 @@ export function load(folder: string): Contents & { keepCode(): void } {
   script.runInThisContext()(createRequire(filename), filename, (exposed: Contents) => (contents = exposed));
   return {
     ...(contents as Contents),
-    keepCode: () => void (cachedData ?? firstThatWorks(places, (place) => store(place, script))),
+    keepCode: () =>
+      void (script.cachedDataRejected === false || firstThatWorks(places, (place) => store(place, script))),
   };
 }
 

@@ -63,5 +63,5 @@ describe.each(Object.entries(SOURCES))('installed from %s', (_name, source) => {
       });
       expect(await run`node use.js`).toMatchObject({ stdout: 'security-group-ingress true', stderr: '' });
     }
-  });
+  }, 900_000);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { awsStage } from '../../bench/live-aws.js';
-import { gkeStage } from '../../bench/live-gke.js';
-import { countRuns, crowdMissesOf, missesOf } from '../../bench/live-goals.js';
+import { awsStage } from '../../bench/live/aws.js';
+import { gkeStage } from '../../bench/live/gke.js';
+import { countRuns, crowdMissesOf, missesOf } from '../../bench/live/goals.js';
 
 const STAGES = [
   { name: 'EKS', start: () => awsStage('EKS'), blocked: 'security-group-ingress' },

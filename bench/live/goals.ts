@@ -1,7 +1,7 @@
 import { sum } from 'es-toolkit';
 import pLimit from 'p-limit';
-import type { Call } from '../test/support/proxy.js';
-import { isFurtherPage, type Run, repeatsIn, runInWaves, type Stage } from './live-run.js';
+import type { Call } from '../../test/support/proxy.js';
+import { isFurtherPage, type Run, repeatsIn, runInWaves, type Stage } from './run.js';
 
 /** The counts of one run, which do not depend on the machine. */
 export interface Counts {

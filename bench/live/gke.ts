@@ -1,8 +1,8 @@
-import { addGkeIngress, addGkeService, failBackends } from '../src/sample/balancers-gke.js';
-import { gkeSample } from '../src/sample/gke.js';
-import { startGoogle } from '../test/support/google-server.js';
-import { addTenants, commonRuns, startKubernetes } from './live-kubernetes.js';
-import type { Stage } from './live-run.js';
+import { addGkeIngress, addGkeService, failBackends } from '../../src/sample/balancers-gke.js';
+import { gkeSample } from '../../src/sample/gke.js';
+import { startGoogle } from '../../test/support/google-server.js';
+import { addTenants, commonRuns, startKubernetes } from './kubernetes.js';
+import type { Stage } from './run.js';
 
 const LISTS =
   'subnetworks routes routers firewalls instances forwardingRules backendServices healthChecks endpointGroups';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { execa } from 'execa';
-import { gkeSample } from '../src/sample/gke.js';
-import { startGoogle } from '../test/support/google-server.js';
-import { ENTRY } from '../test/support/run.js';
-import { kubeconfigFor } from './live-run.js';
+import { gkeSample } from '../../src/sample/gke.js';
+import { startGoogle } from '../../test/support/google-server.js';
+import { ENTRY } from '../../test/support/run.js';
+import { kubeconfigFor } from './run.js';
 
 const USAGE = `data:text/javascript,process.on('exit', () => console.error('usage', JSON.stringify(process.resourceUsage())))`;
 const NODES = 5000;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { sum } from 'es-toolkit';
 import { execa } from 'execa';
-import { kinds } from '../src/aws/kinds/index.js';
-import { delay, startProxy } from '../test/support/proxy.js';
-import { LAB } from '../test/support/run.js';
-import { runThrough, type Stage } from './live-run.js';
+import { kinds } from '../../src/aws/kinds/index.js';
+import { delay, startProxy } from '../../test/support/proxy.js';
+import { LAB } from '../../test/support/run.js';
+import { runThrough, type Stage } from './run.js';
 
 export const DELAY = 100;
 

@@ -1,16 +1,10 @@
-import '../test/support/offline.js';
-import { awsStage } from './live-aws.js';
-import { DELAY, raceCli } from './live-cli.js';
-import { gkeStage } from './live-gke.js';
-import { countRuns, crowdMissesOf, missesOf } from './live-goals.js';
-import { scanManyPods } from './live-pods.js';
-
-interface Table {
-  title: string;
-  /** The first is the header. */
-  rows: string[][];
-  missed: string[];
-}
+import '../../test/support/offline.js';
+import { seconds, type Table } from '../measure.js';
+import { awsStage } from './aws.js';
+import { DELAY, raceCli } from './cli.js';
+import { gkeStage } from './gke.js';
+import { countRuns, crowdMissesOf, missesOf } from './goals.js';
+import { scanManyPods } from './pods.js';
 
 const PODS = 150_000;
 
@@ -72,5 +66,4 @@ function table(title: string, ...columns: string[]): Table {
   return { title, rows: [['Cluster', 'Run', ...columns]], missed: [] };
 }
 
-const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(2)} s`;
 const kilobytes = (bytes: number): string => (bytes / 1000).toFixed(1);

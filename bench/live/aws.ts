@@ -1,13 +1,13 @@
 import type { Instance } from '@aws-sdk/client-ec2';
-import { addApp } from '../src/sample/balancers.js';
-import { addController } from '../src/sample/balancers-aws.js';
-import { KubernetesSample } from '../src/sample/kubernetes.js';
-import { buildEks, buildKops, leaveStaleClassic } from '../test/lab/support/aws-clusters.js';
-import { buildScalingGroup, from, tagList, type Vpc } from '../test/lab/support/aws-vpc.js';
-import { type Moto, startMoto } from '../test/lab/support/moto.js';
-import type { Answer } from '../test/support/proxy.js';
-import { addTenants, commonRuns, startKubernetes } from './live-kubernetes.js';
-import type { Stage } from './live-run.js';
+import { addApp } from '../../src/sample/balancers.js';
+import { addController } from '../../src/sample/balancers-aws.js';
+import { KubernetesSample } from '../../src/sample/kubernetes.js';
+import { buildEks, buildKops, leaveStaleClassic } from '../../test/lab/support/aws-clusters.js';
+import { buildScalingGroup, from, tagList, type Vpc } from '../../test/lab/support/aws-vpc.js';
+import { type Moto, startMoto } from '../../test/lab/support/moto.js';
+import type { Answer } from '../../test/support/proxy.js';
+import { addTenants, commonRuns, startKubernetes } from './kubernetes.js';
+import type { Stage } from './run.js';
 
 /** A cluster with a blocked webhook, an ALB that its nodes shut out, a pending Ingress and a stale attachment. */
 export async function awsStage(flavour: 'EKS' | 'kops'): Promise<Stage> {

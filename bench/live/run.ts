@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { RequestOptions } from 'node:https';
 import { execa } from 'execa';
-import { type Call, type Handler, startProxy } from '../test/support/proxy.js';
-import { ENTRY, scratchFile } from '../test/support/run.js';
+import { type Call, type Handler, startProxy } from '../../test/support/proxy.js';
+import { ENTRY, scratchFile } from '../../test/support/run.js';
 
 /** A cluster on loopback servers. */
 export interface Stage {
@@ -28,7 +28,7 @@ export interface Run {
   milliseconds: number;
 }
 
-const QUIET = new URL('./live-quiet.mjs', import.meta.url).href;
+const QUIET = new URL('./quiet.mjs', import.meta.url).href;
 const PAGE_TOKENS = ['NextToken', 'nextToken', 'Marker', 'pageToken', 'continue'];
 
 /** Runs the built program through proxies that give every call to `handler`. */
