@@ -2,13 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { loadCatalogue } from '../../src/diagnose/catalogue.js';
 import { diagnose } from '../../src/index.js';
 import { matchError } from '../../src/playbook/match-error.js';
-import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
-import { apiClient, dropRoute, entry, outcome } from '../aws/trace/support.js';
+import { apiClient, dropRoute, entry, HOME, LAPTOP, outcome } from '../aws/trace/support.js';
 import { CLEAR, without } from '../support/trace.js';
 
-const LAPTOP = { client: '192.168.64.20' };
-const HOME = { client: '198.51.100.7' };
 const FRONTS = ['classic', 'nlb', 'nlb-with-group', 'none'];
 
 const poolOf = (sample) => sample.apiBalancer.targetGroups[0];
@@ -192,67 +189,6 @@ describe('kops behind an NLB', () => {
   ])('without %s there is no verdict', async (key) => {
     const sample = kopsSample();
     expect(outcome(await apiClient(sample, LAPTOP, without(sample.cloudReplies(), key)))).toBe('inconclusive');
-  });
-});
-
-describe('EKS', () => {
-  function eks(access) {
-    const sample = eksSample();
-    Object.assign(sample.access, { publicAccessCidrs: ['203.0.113.0/28'] }, access);
-    return sample;
-  }
-
-  test('the allow-list keeps its entries, and needs only the cluster to be read', async () => {
-    const sample = eks();
-    const change = { add: ['198.51.100.7/32'], keep: ['203.0.113.0/28'] };
-    const { causes } = await apiClient(sample, HOME, [{ cluster: sample.cluster }]);
-    expect(causes).toMatchObject([{ code: 'endpoint-allow-list', fix: { proven: true, changes: [change] } }]);
-    expect(outcome(await apiClient(sample, { client: '203.0.113.5' }))).toBe(CLEAR);
-    expect((await apiClient(sample)).answers.admitted.join()).toMatch(/203\.0\.113\.0\/28.*members of sg-/);
-  });
-
-  test('a private address is never offered for the list', async () => {
-    expect(outcome(await apiClient(eks({ endpointPrivateAccess: false }), LAPTOP))).toBe('inconclusive');
-  });
-
-  test("without private access a node arrives from the NAT gateway's address", async () => {
-    const sample = eks({ endpointPrivateAccess: false });
-    const node = { client: `instance/${sample.workers[0].id}` };
-    const add = [`${sample.natGateway.NatGatewayAddresses[0].PublicIp}/32`];
-    expect((await apiClient(sample, node)).causes).toMatchObject([{ fix: { proven: true, changes: [{ add }] } }]);
-    sample.access.endpointPrivateAccess = true;
-    expect(outcome(await apiClient(sample, node))).toBe(CLEAR);
-    sample.dns.hostnames = false;
-    expect(outcome(await apiClient(sample, node))).toEqual([`endpoint-allow-list:${sample.name}`]);
-  });
-
-  test('a node with a public address of its own gets private access instead', async () => {
-    const sample = eks({ endpointPrivateAccess: false });
-    const [{ id }] = sample.addNodegroup('edge', 1, [sample.nodesGroup], sample.publicSubnets);
-    const { fix } = (await apiClient(sample, { client: `instance/${id}` })).causes[0];
-    expect(fix).toMatchObject({ proven: true, changes: [{ add: [], enablePrivateAccess: true }] });
-  });
-
-  test('the private endpoint is guarded by groups, and closed to the internet', async () => {
-    const sample = eks({ endpointPublicAccess: false });
-    expect(outcome(await apiClient(sample, LAPTOP))).toEqual([
-      `security-group-ingress:${sample.controlPlaneGroup.GroupId}`,
-    ]);
-    sample.addRule(sample.controlPlaneGroup, { ports: 443, peer: sample.office });
-    expect(outcome(await apiClient(sample, LAPTOP))).toBe(CLEAR);
-    expect((await apiClient(sample, HOME)).causes).toMatchObject([{ code: 'no-public-address' }]);
-  });
-
-  test("egress that is open to some public addresses may be open to the endpoint's", async () => {
-    const sample = eks({ endpointPrivateAccess: false, publicAccessCidrs: ['0.0.0.0/0'] });
-    const node = { client: `instance/${sample.workers[0].id}` };
-    sample.nodesGroup.IpPermissionsEgress = [];
-    expect((await apiClient(sample, node)).causes).toMatchObject([
-      { code: 'security-group-egress', fix: { changes: [] } },
-    ]);
-    sample.addRule(sample.nodesGroup, { ports: 443, peer: '198.51.100.0/24', egress: true });
-    expect(outcome(await apiClient(sample, node))).toBe('inconclusive');
-    expect(outcome(await apiClient(sample, { ...node, endpoint: '198.51.100.4:443' }))).toBe(CLEAR);
   });
 });
 

@@ -1,5 +1,8 @@
 import { diagnose } from '../../../src/index.js';
 
+export const LAPTOP = { client: '192.168.64.20' };
+export const HOME = { client: '198.51.100.7' };
+
 export function apiClient(sample, inputs = {}, replies = sample.cloudReplies()) {
   return diagnose({ playbook: 'api-client-hangs', inputs, replies });
 }
