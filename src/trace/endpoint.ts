@@ -51,7 +51,11 @@ export interface Flow {
   port: number;
 }
 
-export function packetsOf({ from, to, port }: Flow): Packets {
+export function packetsOf({
+  from,
+  to,
+  port,
+}: Record<'from' | 'to', Pick<Endpoint, 'addresses'>> & { port: number }): Packets {
   return { sources: from.addresses, destinations: to.addresses, ports: portRange(port) };
 }
 

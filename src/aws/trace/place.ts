@@ -1,7 +1,6 @@
 import type { Subnet } from '@aws-sdk/client-ec2';
 import type { Gap } from '../../inventory/unknown.js';
 import { type Addresses, addresses, showAddresses, toCidrs } from '../../net/addresses.js';
-import type { Packets } from '../../net/packets.js';
 import { coversProtocol, type Ports, type Protocol, portRange } from '../../net/ports.js';
 import { RangeSet } from '../../net/range-set.js';
 import type { Endpoint } from '../../trace/endpoint.js';
@@ -84,10 +83,6 @@ export function narrowed(place: Place, to: Addresses): Place {
 
 export function isUnplaced(place: Place): boolean {
   return place.addresses.equals(SOMEWHERE_PUBLIC);
-}
-
-export function packetsOfTrip({ from, to, port }: Trip): Packets {
-  return { sources: from.addresses, destinations: to.addresses, ports: portRange(port) };
 }
 
 /** The blocks that a fix names for the blocked addresses of a place. */

@@ -5,6 +5,7 @@ import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Packets, touches } from '../../net/packets.js';
 import { listOf } from '../../text/words.js';
+import { packetsOf } from '../../trace/endpoint.js';
 import { hopOf, judge } from '../../trace/filter.js';
 import type { Finding } from '../../trace/finding.js';
 import { nearMisses } from '../../trace/near-miss.js';
@@ -13,7 +14,7 @@ import { networkInterfaces, securityGroups } from '../kinds/network.js';
 import { bestFirst, proposeGroupRule } from './group-fix.js';
 import { type GroupRule, groupsNamed, rulesOf, showGroup } from './group-rules.js';
 import { groupsOf } from './holders.js';
-import { type Direction, packetsOfTrip, showPart, showService, type Trip } from './place.js';
+import { type Direction, showPart, showService, type Trip } from './place.js';
 
 export const GROUP_HOPS = { ingress: 'security group', egress: 'egress group' };
 
@@ -30,7 +31,7 @@ export function groupHop(view: View, trip: Trip, direction: Direction): Hop | un
   // A certain rule settles what a doubtful one would leave open.
   const ordered = [...rules.filter(({ doubt }) => !doubt), ...rules.filter(({ doubt }) => doubt), NOTHING];
   const verb = direction === 'ingress' ? 'admits' : 'lets out';
-  return hopOf(GROUP_HOPS[direction], judge(packetsOfTrip(trip), ordered), (_rule, blocked) => ({
+  return hopOf(GROUP_HOPS[direction], judge(packetsOf(trip), ordered), (_rule, blocked) => ({
     detail: `no rule of ${listOf(groups.map(securityGroups.id))} ${verb} ${direction === 'ingress' ? 'this source' : 'packets to this destination'} on ${showService(trip)}`,
     finding: findingOf(view, trip, direction, groups, rules, blocked),
   }));
