@@ -17,7 +17,7 @@ export interface NodePool {
   instanceGroupUrls?: string[];
   podIpv4CidrSize?: number;
   maxPodsConstraint?: { maxPodsPerNode?: string };
-  autoscaling?: { enabled?: boolean; autoprovisioned?: boolean };
+  autoscaling?: { enabled?: boolean; autoprovisioned?: boolean; maxNodeCount?: number; totalMaxNodeCount?: number };
   config?: { tags?: string[]; serviceAccount?: string };
   networkConfig?: {
     enablePrivateNodes?: boolean;
@@ -64,6 +64,8 @@ export interface GkeCluster extends Resource {
     defaultSnatStatus?: { disabled?: boolean };
     defaultEnablePrivateNodes?: boolean;
     enableIntraNodeVisibility?: boolean;
+    enableFqdnNetworkPolicy?: boolean;
+    enableCiliumClusterwideNetworkPolicy?: boolean;
     disableL4LbFirewallReconciliation?: boolean;
   };
   masterAuthorizedNetworksConfig?: AuthorizedNetworks;
