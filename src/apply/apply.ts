@@ -5,12 +5,11 @@ import type { Session } from '../diagnose/session.js';
 import type { Settings } from '../inventory/view.js';
 import { kindOf } from '../providers.js';
 import { inertData } from '../text/inert.js';
-import { apiFor, awaitStanding, inspect, reasonOf } from './inspect.js';
+import { apiFor, awaitStanding, inspect, reasonOf, SECONDS_TO_SHOW } from './inspect.js';
 import { newRecord, type RecordedStep, save, standingSteps, type UndoRecord } from './journal.js';
 import type { Plan } from './plan.js';
 import { type Recheck, verify } from './verify.js';
 
-const SECONDS_TO_SHOW = 90;
 const SECONDS_TO_SHOW_AFTER_ERROR = 3;
 
 export interface Application {

@@ -30,6 +30,8 @@ export function inspect(
   );
 }
 
+export const SECONDS_TO_SHOW = 90;
+
 /** Reads afresh until the changes stand as wanted, since reads lag behind writes. False if they never do. */
 export async function awaitStanding(
   session: Session,

@@ -5,10 +5,9 @@ import { Unknown } from '../inventory/unknown.js';
 import { kindOf } from '../providers.js';
 import { targetLine } from '../report/phrases.js';
 import { UsageError } from '../text/usage-error.js';
-import { apiFor, awaitStanding, inspect } from './inspect.js';
+import { apiFor, awaitStanding, inspect, SECONDS_TO_SHOW } from './inspect.js';
 import { type RecordedStep, save, standingSteps, type UndoRecord } from './journal.js';
 
-const SECONDS_TO_SHOW = 90;
 const SECONDS_FOR_A_LATE_WRITE = 2;
 
 /** The steps that `undo` would take out, last first. */
