@@ -7,6 +7,12 @@ import { UsageError } from '../text/usage-error.js';
 const PROGRAMS = ['terraform', 'tofu'];
 const TIMEOUT = 120_000;
 
+/** An id that a cloud gives out, and so only one resource has. */
+const UNIQUE_ID = /^(arn:|projects\/|[a-z-]+-[\da-f]{8,}$)/;
+/** Any other id is a name, which a role or a database may share with the cluster. Of those, fixes are for these types. */
+const NAMED_TYPE =
+  /^(aws_(eks_cluster|autoscaling_group)|google_compute_router_nat|kubernetes_(deployment|network_policy)(_v1)?)$/;
+
 interface StateModule {
   address?: string;
   resources?: (TerraformResource & { mode: string })[];
@@ -21,7 +27,8 @@ export async function readTerraformState(folder: string, signal?: AbortSignal): 
       `The Terraform state in ${folder} is empty.`,
       'Give --terraform-dir the directory where you run apply, with its workspace selected.',
     );
-  const resources = indexBy(resourcesOf(root), ({ values }) => String(values.id));
+  const known = resourcesOf(root).filter(({ type, values }) => UNIQUE_ID.test(`${values.id}`) || NAMED_TYPE.test(type));
+  const resources = indexBy(known, ({ values }) => String(values.id));
   return (id) => resources.get(id)?.[0];
 }
 
