@@ -29,6 +29,8 @@ export interface TargetStatus {
   isPending?: boolean;
   /** Why there is no cluster to read. */
   problem?: Gap;
+  /** What was amiss in opening it, such as a file that was skipped. */
+  warnings?: string[];
 }
 
 /** A field, and the options that its text leads to. */

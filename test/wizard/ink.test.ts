@@ -35,6 +35,12 @@ async function diagnosed(queue, size = {}) {
   return wizard;
 }
 
+test('the first screen warns of a file that was passed over', async () => {
+  const { snapshot } = ownPlaybooks();
+  const wizard = await opened({ snapshot: [...snapshot, scratchFile('other.json', '{"a": 1}')] });
+  expect(wizard.screen()).toMatch(/! Passed over[\s\S]*other\.json/);
+});
+
 function expectFits(frame, columns, rows) {
   const lines = frame.split('\n');
   expect(lines).toHaveLength(rows);

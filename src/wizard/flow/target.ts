@@ -66,6 +66,7 @@ export class Target {
     if (!replies)
       this.#show({ caption: `Reading the ${snapshots ? 'snapshot' : 'kubeconfig'}…`, isPending: true }, signal);
     if (!replies && !snapshots) this.#show({ caption: await expected(settings), isPending: true }, signal);
+    const warnings: string[] = [];
     const session = await openSession({
       ...settings,
       snapshots,
@@ -73,7 +74,7 @@ export class Target {
       demo: replies !== undefined,
       signal,
       onEvent(event) {
-        if (event.type === 'warning') setup.trail.notes.push(event.message);
+        if (event.type === 'warning') for (const list of [warnings, setup.trail.notes]) list.push(event.message);
         if (!signal.aborted) setup.ui.tell(event);
       },
     });
@@ -82,7 +83,7 @@ export class Target {
     signal.throwIfAborted();
     this.unfit = new Set(this.catalogue.filter((_playbook, index) => !applying[index]).map(({ id }) => id));
     const caption = replies ? `Demo: ${targetLine({ ...session.target, source: 'live' })}` : targetLine(session.target);
-    this.#show({ caption, problem: cluster instanceof Unknown ? cluster.gap : undefined }, signal);
+    this.#show({ caption, warnings, problem: cluster instanceof Unknown ? cluster.gap : undefined }, signal);
     return session;
   }
 

@@ -42,9 +42,10 @@ export function Picker<T>({ menu, onDone }: PickerProps<T>): ReactNode {
   const { height } = useFrame(hints);
   const warn = (line: string): string[] =>
     wrap(`! ${line}`, columns).map((row) => row.replace(/^!/, paint(MARKS.unknown.tone, '!')));
-  const problem = menu.isFirst && target.problem && `${target.problem.what} ${target.problem.settle}`;
+  const { problem, warnings = [] } = target;
+  const alerts = menu.isFirst ? [...(problem ? [`${problem.what} ${problem.settle}`] : []), ...warnings] : [];
   const top = [
-    ...(problem ? [...cut(warn(problem), 5), ''] : []),
+    ...(alerts.length > 0 ? [...cut(alerts.flatMap(warn), 5), ''] : []),
     ...wrap(menu.title, columns).map((row) => paint('bold', row)),
     ...cut(menu.intro?.flatMap((line) => wrap(line, columns)) ?? [], 7),
     '',
