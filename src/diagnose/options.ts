@@ -4,7 +4,7 @@ import type { Listener } from './events.js';
 // The library publishes these, so nothing here may need the types of a package that is bundled away.
 
 export interface SessionOptions extends Settings {
-  /** Files and folders to read in place of the APIs. */
+  /** Files and folders to read in place of the APIs. Even an empty list makes no network call. */
   snapshots?: string[];
   /** The same, already parsed. */
   replies?: unknown[];
@@ -30,5 +30,5 @@ export interface Request {
   playbook?: string;
   error?: string;
   /** These win over what the error holds. */
-  inputs?: Record<string, string>;
+  inputs?: Record<string, string | undefined>;
 }

@@ -1,4 +1,5 @@
-import { checkInputs } from '../playbook/inputs.js';
+import { omitBy } from 'es-toolkit';
+import { checkInputs, type Inputs } from '../playbook/inputs.js';
 import { matchError } from '../playbook/match-error.js';
 import type { Playbook } from '../playbook/schema.js';
 import { UsageError } from '../text/usage-error.js';
@@ -7,7 +8,7 @@ import type { Request } from './options.js';
 import type { Case } from './questions.js';
 
 export async function caseOf(
-  { playbook: name, error, inputs = {} }: Request,
+  { playbook: name, error, inputs: given = {} }: Request,
   catalogue: readonly Playbook[],
 ): Promise<Case> {
   const named = name === undefined ? undefined : await findPlaybook(name, catalogue);
@@ -19,6 +20,7 @@ export async function caseOf(
       'Pick a symptom from `netdoctor playbooks list`, or check everything with: netdoctor scan',
     );
   }
+  const inputs = omitBy(given, (value) => value === undefined) as Inputs;
   checkInputs(playbook, inputs);
   return { playbook, inputs: { ...match?.inputs, ...inputs }, error };
 }

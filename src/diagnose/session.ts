@@ -38,12 +38,13 @@ export interface Session {
 }
 
 export async function openSession(options: SessionOptions): Promise<Session> {
-  const { snapshots = [], replies, signal, onEvent, ...rest } = options;
+  const { snapshots, replies, signal, onEvent, ...rest } = options;
+  signal?.throwIfAborted();
   const { kubeconfig, context, cluster, region, profile, networkProfile, project, location } = rest;
   const settings = { kubeconfig, context, cluster, region, profile, networkProfile, project, location };
   const emit: Listener = (event) => onEvent?.(inertData(event));
-  const opened = await (snapshots.length > 0 || replies
-    ? openStored(settings, snapshots, replies ?? [], emit)
+  const opened = await (snapshots || replies
+    ? openStored(settings, snapshots ?? [], replies ?? [], emit)
     : openLive(settings, signal, emit));
   const { aim, choice, connect } = opened;
   const target = inertData({
