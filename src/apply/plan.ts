@@ -26,7 +26,7 @@ interface Step {
   effect: string;
 }
 
-/** The proven fixes of a report, or the one of the cause with this id. It may have no steps. */
+/** The proven fixes of a report, or the one of the cause with this id, code or resource. It may have no steps. */
 export function planFixes({ target }: Session, report: Report, id?: string): Plan {
   const plan: Plan = { target, causes: [], steps: [], warnings: [], leftOut: [] };
   for (const cause of chosen(report.causes, id)) {
@@ -47,8 +47,12 @@ function chosen(causes: Cause[], id?: string): Cause[] {
   const ids = causes.map((cause) => cause.id);
   // With no cause left there is nothing to do, so that applying twice is no error.
   if (id === undefined || causes.length === 0) return causes;
-  if (ids.includes(id)) return causes.filter((cause) => cause.id === id);
-  throw new UsageError(`No cause has the id ${id}.${didYouMean(id, ids)}`, `Give --fix one of: ${ids.join(' ')}`);
+  const fitting = causes.filter((cause) => [cause.id, cause.code, cause.id.slice(cause.code.length + 1)].includes(id));
+  if (fitting.length === 1) return fitting;
+  throw new UsageError(
+    fitting.length > 1 ? `Several causes fit ${id}.` : `No cause has the id ${id}.${didYouMean(id, ids)}`,
+    `Give --fix one of: ${ids.join(' ')}`,
+  );
 }
 
 function objectionTo({ fix, causedBy }: Cause, changes: Change[], plan: Plan, inBulk: boolean): string | undefined {

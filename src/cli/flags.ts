@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import type { Settings } from '../inventory/view.js';
 import type { Inputs } from '../playbook/inputs.js';
 import { FORMATS, type Format } from '../report/formats.js';
+import { UsageError } from '../text/usage-error.js';
 
 /** The flags of every command. They may stand before or after its name. */
 export interface Flags extends Settings {
@@ -55,8 +56,10 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
   'Fixes:': [
     new Option('--apply', 'apply the proven fixes, after asking').conflicts('snapshot'),
     new Option('--yes', 'do not ask before applying or undoing'),
-    new Option('--fix <id>', 'apply only the fix of this cause'),
-    new Option('--owner <tool>', 'the tool that manages the resources, such as terraform or kops'),
+    new Option('--fix <id>', 'apply only the fix of this cause: its id, code or resource'),
+    new Option('--owner <tool>', 'the tool that manages the resources, such as terraform or kops').argParser((tool) =>
+      tool.toLowerCase(),
+    ),
     new Option('--terraform-dir <dir>', 'find the owning resources in this Terraform state'),
   ],
 };
@@ -64,6 +67,25 @@ export const FLAG_GROUPS: Record<string, Option[]> = {
 /** The variable's folders come first, so that a flag's playbooks win. */
 export function playbookFolders({ playbooks = [] }: Flags): string[] {
   return [...(process.env.NETDOCTOR_PLAYBOOKS ?? '').split(delimiter).filter(Boolean), ...playbooks];
+}
+
+/** An unset shell variable must not come to mean the default account, or the wizard. */
+export function refuseEmpty(flags: Flags): void {
+  for (const option of Object.values(FLAG_GROUPS).flat()) {
+    const values = [flags[option.attributeName() as keyof Flags]].flat();
+    if (values.some((value) => typeof value === 'string' && value.trim() === ''))
+      throw new UsageError(`The value of ${option.long} is empty.`, 'Give it one, or leave it out.');
+  }
+}
+
+/** For a command that chooses its own playbooks and inputs, where these flags would do nothing. */
+export function refuseRequest(flags: Flags, command: string): void {
+  const given = (['playbook', 'error', 'set'] as const).find((name) => flags[name] !== undefined);
+  if (given)
+    throw new UsageError(
+      `${command} takes no --${given}.`,
+      'Leave it out, or run one playbook: netdoctor --playbook ID',
+    );
 }
 
 function addInput(pair: string, inputs: Inputs = {}): Inputs {

@@ -1,8 +1,9 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { inert } from '../text/inert.js';
 import { didYouMean } from '../text/words.js';
 import { start } from './commands/start.js';
-import { FLAG_GROUPS, type Flags, playbookFolders } from './flags.js';
+import { FLAG_GROUPS, type Flags, playbookFolders, refuseEmpty, refuseRequest } from './flags.js';
 
 const EXAMPLES = `
 Examples:
@@ -16,10 +17,17 @@ Examples:
 Exit status: 0 no cause, or all fixed; 1 a cause stands; 2 bad input or no access;
 3 inconclusive; 4 a fix failed; 70 a crash.`;
 
+const SHARED_FLAGS = `
+It also takes the flags of netdoctor --help, such as --context, --cluster,
+--snapshot and --format.`;
+
 export const program: Command = new Command('netdoctor')
   .description('Finds the cause of a network fault in a kops, EKS or GKE cluster, and its narrowest fix.')
   .version(manifest.version)
   .exitOverride()
+  .configureOutput({ outputError: (message, write) => write(inert(message)) })
+  .helpCommand(true)
+  .hook('preAction', () => refuseEmpty(flags()))
   .showHelpAfterError('See: netdoctor --help')
   .addHelpText('after', EXAMPLES);
 
@@ -36,6 +44,8 @@ async function exitWith(status: Promise<number>): Promise<void> {
 program
   .command('scan')
   .description('run every playbook that needs no input')
+  .addHelpText('after', SHARED_FLAGS)
+  .hook('preAction', () => refuseRequest(flags(), 'scan'))
   .action(async () => exitWith((await import('./commands/diagnose.js')).runScan(flags())));
 
 program
@@ -45,6 +55,8 @@ program
   .argument('<to>', 'the same, or service/NS/NAME')
   .requiredOption('--port <number>', 'the port that is dialled')
   .option('--protocol <name>', 'tcp, udp or sctp', 'tcp')
+  .addHelpText('after', SHARED_FLAGS)
+  .hook('preAction', () => refuseRequest(flags(), 'trace'))
   .action(async (from, to, options) => {
     const { runPlaybook } = await import('./commands/diagnose.js');
     await exitWith(runPlaybook({ playbook: 'trace', inputs: { from, to, ...options } }, flags()));
@@ -75,11 +87,9 @@ program
 
 const playbooks = program.command('playbooks').description('list the playbooks, or check your own');
 const playbookCommands = (): Promise<typeof import('./commands/playbooks.js')> => import('./commands/playbooks.js');
+const listPlaybooks = async (): Promise<void> => exitWith((await playbookCommands()).listPlaybooks(flags()));
 
-playbooks
-  .command('list', { isDefault: true })
-  .description('show each playbook and its inputs')
-  .action(async () => exitWith((await playbookCommands()).listPlaybooks(flags())));
+playbooks.command('list').description('show each playbook and its inputs').action(listPlaybooks);
 
 playbooks
   .command('lint')
@@ -129,10 +139,16 @@ program
     exitWith((await import('./commands/translate.js')).runTranslate(key, text, options)),
   );
 
-// Set last, since subcommands inherit it. With an action of its own, the program has to suggest commands itself.
-program.allowExcessArguments().action(() => {
-  const [word] = program.args;
-  const names = program.commands.map((command) => command.name());
-  if (word) program.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
-  return exitWith(start(flags(), program));
-});
+// Set last, since subcommands inherit the allowance.
+byDefault(playbooks, listPlaybooks);
+byDefault(program, () => exitWith(start(flags(), program)));
+
+/** With an action of its own, a command has to suggest its subcommands itself. */
+function byDefault(command: Command, action: () => Promise<void>): void {
+  command.allowExcessArguments().action(() => {
+    const [word] = command.args;
+    const names = command.commands.map((inner) => inner.name());
+    if (word) command.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
+    return action();
+  });
+}

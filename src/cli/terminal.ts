@@ -4,7 +4,7 @@ import { openSession, type Session } from '../diagnose/session.js';
 import { FORMATS } from '../report/formats.js';
 import type { TextOptions } from '../report/page.js';
 import { targetLine } from '../report/phrases.js';
-import { inert } from '../text/inert.js';
+import { inert, oneLine } from '../text/inert.js';
 import type { Flags } from './flags.js';
 
 const WIDEST = 120;
@@ -13,7 +13,7 @@ const WIDEST = 120;
 export async function openTarget(flags: Flags): Promise<Session> {
   if (flags.demo) {
     const { incidentOf } = await import('../sample/incidents/index.js');
-    return openSession({ replies: incidentOf(flags.playbook).replies(), onEvent: progressOn(flags) });
+    return openSession({ replies: incidentOf(flags.playbook).replies(), demo: true, onEvent: progressOn(flags) });
   }
   return openSession({ ...flags, snapshots: flags.snapshot, onEvent: progressOn(flags) });
 }
@@ -30,17 +30,21 @@ export function textOptions(): TextOptions {
 
 export function progressOn({ debug, apply }: Flags): Listener {
   return (event) => {
-    if (event.type === 'target') say(`Reading ${targetLine(event.target)}`);
+    // With neither, the error that follows says why.
+    if (event.type === 'target' && (event.target.cluster ?? event.target.account))
+      say(`Reading ${targetLine(event.target)}`);
     if (event.type === 'warning') say(event.message);
     if (event.type === 'progress' && (process.stderr.isTTY || debug || apply)) say(event.message);
     if (event.type === 'read' && debug && event.state !== 'reading') {
       const result = event.state === 'done' ? event.items : 'failed';
-      say(`${String(event.milliseconds).padStart(6)} ms  ${event.kind} ${event.scope ?? ''}: ${result}`);
+      say(
+        `${String(event.milliseconds).padStart(6)} ms  ${[event.kind, event.scope].filter(Boolean).join(' ')}: ${result}`,
+      );
     }
   };
 }
 
 /** Lines on stderr, which is for the person; stdout is for the report. */
 export function say(...lines: string[]): void {
-  for (const line of lines) process.stderr.write(`${inert(line)}\n`);
+  for (const line of lines) process.stderr.write(`${oneLine(inert(line))}\n`);
 }

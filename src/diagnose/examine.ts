@@ -1,24 +1,24 @@
-import { uniq } from 'es-toolkit';
+import { partition, uniq, uniqBy } from 'es-toolkit';
 import type { World } from '../facts/world.js';
 import { indexBy } from '../inventory/index-by.js';
 import { settle } from '../inventory/pending.js';
 import { checkInputs } from '../playbook/inputs.js';
 import { inertData } from '../text/inert.js';
+import { didYouMean } from '../text/words.js';
 import type { Finding } from '../trace/finding.js';
 import { describeFix, type Ownership } from './describe-fix.js';
 import type { Listener } from './events.js';
+import { evidenceOf } from './evidence.js';
 import { linkCauses } from './link-causes.js';
 import type { ExamineOptions } from './options.js';
 import { runProbes } from './probe.js';
 import { prove } from './prove.js';
 import { bindingsOf, type Case, checkReady, programOf } from './questions.js';
 import { remarksOf } from './remarks.js';
-import type { Cause, Report } from './report.js';
+import type { Cause, Ignored, Report } from './report.js';
 import { causeIdOf, type Outcome, runChecks } from './run.js';
 import type { Session } from './session.js';
 import { summarise } from './summarise.js';
-
-const MOST_EVIDENCE = 40;
 
 /** Runs one playbook. */
 export async function examine(session: Session, current: Case, options: ExamineOptions = {}): Promise<Report> {
@@ -45,9 +45,7 @@ export async function examineAll(
       }),
     ),
   ]);
-  const ids = uniq(outcomes.flatMap((outcome) => outcome.findings.map(causeIdOf))).filter(
-    (id) => !options.ignore?.includes(id),
-  );
+  const { ids, ignored } = sift(outcomes, options.ignore ?? [], session.emit);
   if (ids.length > 0) session.emit({ type: 'progress', message: 'Trying each fix on a copy of the configuration' });
   const found = await Promise.all(ids.map((id) => causeOf(id, session.world, cases, outcomes, ownership)));
   const causes = await linkCauses(found, outcomes, ({ symptoms }, { fix }) =>
@@ -62,13 +60,26 @@ export async function examineAll(
     ...heading,
     time: new Date().toISOString(),
     target: session.target,
-    ...summarise({ cases, outcomes, remarks, causes, probes }),
+    ...summarise({ cases, outcomes, remarks, causes, ignored, probes }),
   });
 }
 
 export async function runCases(world: World, cases: readonly Case[], emit?: Listener): Promise<Outcome[]> {
   const runs = cases.map((current) => runChecks(programOf(current.playbook), bindingsOf(world, current), emit));
   return (await Promise.all(runs)).flat();
+}
+
+/** The ids of the causes to report, and the causes to leave out. */
+function sift(outcomes: Outcome[], ignore: string[], emit: Listener): { ids: string[]; ignored: Ignored[] } {
+  const found = uniqBy(
+    outcomes.flatMap(({ findings }) => findings),
+    causeIdOf,
+  ).map((finding) => ({ id: causeIdOf(finding), summary: finding.summary }));
+  const [ignored, standing] = partition(found, ({ id }) => ignore.includes(id));
+  const ids = standing.map(({ id }) => id);
+  for (const id of ignore.filter((given) => !ignored.some((cause) => cause.id === given)))
+    emit({ type: 'warning', message: `There is no cause ${id} to ignore.${didYouMean(id, ids)}` });
+  return { ids, ignored };
 }
 
 function casesFor(symptoms: string[], cases: readonly Case[]): Case[] {
@@ -95,19 +106,12 @@ async function causeOf(
   const proof = await prove(id, world, before, (copy) => runCases(copy, casesFor(symptoms, cases)));
 
   const { code, summary } = findings[0] as Finding;
-  const lines = uniq([
-    ...findings.map((finding) => finding.summary),
-    ...findings.flatMap((finding) => finding.evidence),
-  ]).slice(1);
   const deeper = showing.flatMap(({ causedBy }) => (causedBy ? causeIdOf(causedBy) : [])).find((other) => other !== id);
   return {
     id,
     code,
     summary,
-    evidence:
-      lines.length > MOST_EVIDENCE
-        ? [...lines.slice(0, MOST_EVIDENCE), `And ${lines.length - MOST_EVIDENCE} more.`]
-        : lines,
+    evidence: evidenceOf(findings),
     symptoms,
     causedBy: deeper,
     fix: await settle(() => describeFix(proof, world, ownership)),

@@ -15,6 +15,8 @@ export interface Report {
   inputs: Record<string, string>;
   verdict: Verdict;
   causes: Cause[];
+  /** The causes that were found, and left out with `--ignore`. Absent when there is none. */
+  ignored?: Ignored[];
   paths: ReportPath[];
   ruledOut: { title: string; reason: string }[];
   unknown: (Gap & { checks: string[] })[];
@@ -72,6 +74,11 @@ export interface Cause {
   symptoms: string[];
   causedBy?: string;
   fix: Fix;
+}
+
+export interface Ignored {
+  id: string;
+  summary: string;
 }
 
 export interface Fix {

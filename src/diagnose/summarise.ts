@@ -5,7 +5,7 @@ import { type Path, type Status, statusOf } from '../trace/path.js';
 import { hasFailed } from './probe.js';
 import type { Case } from './questions.js';
 import type { Remarks } from './remarks.js';
-import type { Cause, ProbeReport, Report, ReportPath } from './report.js';
+import type { Cause, Ignored, ProbeReport, Report, ReportPath } from './report.js';
 import { causeIdOf, type Outcome } from './run.js';
 
 const MOST_OPEN_PATHS = 100;
@@ -16,21 +16,29 @@ interface Results {
   outcomes: Outcome[];
   remarks: Remarks[];
   causes: Cause[];
+  ignored: Ignored[];
   probes?: ProbeReport[];
 }
 
 type Body = Omit<Report, 'version' | 'playbook' | 'title' | 'time' | 'target' | 'inputs'>;
 
 /** The verdict, and the parts of the report that all the playbooks of a run add to. */
-export function summarise({ cases, outcomes, remarks, causes, probes }: Results): Body {
+export function summarise({ cases, outcomes, remarks, causes, ignored, probes }: Results): Body {
   const paths = outcomes.flatMap((outcome) => outcome.paths);
   const unknown = unknownOf([...outcomes, ...remarks.map(({ gaps }) => ({ title: undefined, gaps }))]);
   const observed = uniq(remarks.flatMap((remark) => remark.observed));
-  const isReal = observed.length > 0 || cases.some(({ error }) => error) || probes?.some(hasFailed);
+  // A failure that an ignored cause explains is as known as that cause.
+  const isUnexplained = cases.some(
+    ({ playbook }, index) =>
+      remarks[index]?.observed.length &&
+      !outcomes.some((one) => one.playbook === playbook.id && one.findings.length > 0),
+  );
+  const isReal = isUnexplained || cases.some(({ error }) => error) || probes?.some(hasFailed);
   return {
     verdict: causes.length > 0 ? 'cause-found' : unknown.length > 0 || isReal ? 'inconclusive' : 'no-cause-found',
     // Root causes first, and among them those that explain the most.
     causes: sortBy(causes, [(cause) => cause.causedBy !== undefined, (cause) => -cause.symptoms.length]),
+    ignored: ignored.length > 0 ? ignored : undefined,
     paths: reportPaths(paths),
     ruledOut: outcomes
       .filter(({ state }) => state === 'ruled-out')

@@ -1,5 +1,5 @@
 import type { Applied, ReportTarget, StepState } from '../diagnose/report.js';
-import { inert } from '../text/inert.js';
+import { inert, oneLine } from '../text/inert.js';
 import { targetLine } from './phrases.js';
 
 const STATES: Record<StepState, string> = {
@@ -22,11 +22,11 @@ export function planLines({ target, steps, warnings }: PlanSummary): string[] {
     `In ${targetLine(target)}:`,
     ...steps.flatMap(({ description, effect }, index) => [`${index + 1}. ${description}`, `   ${effect}`]),
     ...warnings.map((warning) => `! ${warning}`),
-  ].map(inert);
+  ].map((line) => oneLine(inert(line)));
 }
 
 export function stepLine({ description, state }: Applied['steps'][number]): string {
-  return inert(`[${STATES[state]}] ${description}`);
+  return oneLine(inert(`[${STATES[state]}] ${description}`));
 }
 
 /** Exactly what stands after applying. */

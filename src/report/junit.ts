@@ -18,8 +18,15 @@ export function renderJunit(report: Report): string {
   const errors = doubts.map(({ what, settle, checks }) =>
     testCase(checks[0] ?? report.title, { error: { '@type': 'unknown', '@message': what, '#text': settle } }),
   );
-  const cases = [...failures, ...errors, ...report.ruledOut.map(({ title }) => testCase(`Ruled out: ${title}`))];
-  const counts = { '@tests': cases.length, '@failures': failures.length, '@errors': errors.length };
+  const skipped = (report.ignored ?? []).map(({ id, summary }) => testCase(id, { skipped: { '@message': summary } }));
+  const passes = report.ruledOut.map(({ title }) => testCase(`Ruled out: ${title}`));
+  const cases = [...failures, ...errors, ...skipped, ...passes];
+  const counts = {
+    '@tests': cases.length,
+    '@failures': failures.length,
+    '@errors': errors.length,
+    '@skipped': skipped.length,
+  };
 
   return new XMLBuilder({
     ignoreAttributes: false,

@@ -1,6 +1,7 @@
 import type { List, ListItem, Paragraph, PhrasingContent, RootContent, Table } from 'mdast';
 import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
 import { toMarkdown } from 'mdast-util-to-markdown';
+import { oneLine } from '../text/inert.js';
 
 /** For the code blocks of a fix's formats. */
 export const LANGUAGES: Record<string, string> = {
@@ -60,5 +61,5 @@ export function code(value: string, lang?: string): ListItem['children'][number]
 }
 
 function words(text: string): PhrasingContent[] {
-  return [{ type: 'text', value: text.replaceAll('\n', ' ') }];
+  return [{ type: 'text', value: oneLine(text) }];
 }

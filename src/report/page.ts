@@ -1,4 +1,5 @@
 import { wrapAnsi } from 'fast-wrap-ansi';
+import { oneLine } from '../text/inert.js';
 import { type Paint, painter } from './style.js';
 
 export interface TextOptions {
@@ -33,7 +34,8 @@ export class Page {
     hang = lead.endsWith('- ') ? ' '.repeat(lead.length) : lead.trim() ? '  ' : lead,
   ): this {
     const room = Math.max(20, this.#width - hang.length);
-    const wrapped = text.length > room ? wrapAnsi(text, room) : text;
+    const line = oneLine(text).trimEnd();
+    const wrapped = line.length > room ? wrapAnsi(line, room) : line;
     return this.verbatim(lead + wrapped.replaceAll('\n', `\n${hang}`));
   }
 

@@ -1,27 +1,41 @@
 import type { Cause, Fix, ProbeReport, Report, ReportPath, ReportTarget } from '../diagnose/report.js';
+import { oneLine } from '../text/inert.js';
 import { countOf } from '../text/words.js';
 
 // The wording that every front end shares.
 
-const FLAVOURS: Record<string, string> = { eks: 'EKS', gke: 'GKE', kops: 'kops' };
+/** The products whose ids are not how their names are written. */
+const NAMES = new Map([
+  ['eks', 'EKS'],
+  ['gke', 'GKE'],
+  ['terraform', 'Terraform'],
+  ['cloudformation', 'CloudFormation'],
+  ['helm', 'Helm'],
+  ['argocd', 'Argo CD'],
+  ['flux', 'Flux'],
+]);
 
 export function targetLine({ source, cloud, flavour, cluster, account, location, identity }: ReportTarget): string {
-  return [
-    cluster ? `${FLAVOURS[`${flavour}`]} cluster ${cluster}` : 'no cluster',
+  const parts = [
+    cluster && `${NAMES.get(`${flavour}`) ?? flavour} cluster ${cluster}`,
     account && `${cloud === 'gcp' ? 'project' : 'account'} ${account}`,
     location,
     { live: identity && `as ${identity}`, snapshot: 'from a snapshot', demo: 'demo data' }[source],
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ];
+  return oneLine(parts.filter(Boolean).join(', ')) || 'no cluster';
 }
 
-export function verdictLine({ verdict, causes, unknown }: Report): string {
-  if (verdict === 'cause-found') return `${countOf(causes.length, 'cause')} found`;
-  if (verdict === 'no-cause-found') return 'No cause found in the configuration';
+export function verdictLine({ verdict, causes, unknown, ignored }: Report): string {
+  const apart = ignored ? `, apart from ${countOf(ignored.length, 'ignored cause')}` : '';
+  if (verdict === 'cause-found') return `${countOf(causes.length, 'cause')} found${apart}`;
+  if (verdict === 'no-cause-found') return `No cause found in the configuration${apart}`;
   return unknown.length > 0
-    ? `Inconclusive: no cause found, and ${countOf(unknown.length, 'thing')} unknown`
-    : 'Inconclusive: the failure is real, but the configuration does not explain it';
+    ? `Inconclusive: no cause found${apart}, and ${countOf(unknown.length, 'thing')} unknown`
+    : `Inconclusive: the failure is real, but the configuration does not explain it${apart}`;
+}
+
+export function ignoredLines({ ignored = [] }: Report): string[] {
+  return ignored.map(({ id, summary }) => `${id}: ${summary}`);
 }
 
 export function fixHeading({ proven, changes }: Fix): string {
@@ -43,7 +57,9 @@ export function distinctForms({ formats }: Fix): [name: string, text: string][] 
 
 export function ownerLine({ owner }: Fix): string | undefined {
   if (owner.tool === 'unknown') return undefined;
-  return [`Managed by ${owner.tool}.`, owner.evidence, owner.reverts].filter(Boolean).join(' ');
+  return [`Managed by ${NAMES.get(owner.tool) ?? owner.tool}.`, owner.evidence, owner.reverts]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function probeLine({ label, detail, disagreement }: ProbeReport): string {
@@ -70,5 +86,5 @@ export function tableOf(answer: unknown): string[][] | undefined {
 export function cellOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(cellOf).join(', ');
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
-  return typeof value === 'object' ? JSON.stringify(value) : String(value ?? '');
+  return typeof value === 'object' ? JSON.stringify(value) : oneLine(String(value ?? ''));
 }

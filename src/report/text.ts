@@ -7,6 +7,7 @@ import {
   distinctForms,
   fixHeading,
   hasFix,
+  ignoredLines,
   labelOf,
   ownerLine,
   pathShowing,
@@ -24,7 +25,10 @@ export function renderText(report: Report, options: TextOptions = {}): string {
     const { sign, tone } = VERDICT_MARKS[report.verdict];
     page.prose(page.paint('bold', verdictLine(report)), `${page.paint(tone, sign)} `);
     // Someone who asks about one flow wants to see it, and a scan is silent when all is well.
-    if (report.playbook === 'scan' && report.verdict === 'no-cause-found') return page.toString();
+    if (report.playbook === 'scan' && report.verdict === 'no-cause-found') {
+      page.list('Ignored', ignoredLines(report));
+      return page.toString();
+    }
     if (report.paths.length <= MOST_OPEN_PATHS || report.playbook === 'trace')
       for (const path of report.paths) writePath(page, path);
   }
@@ -41,6 +45,7 @@ export function renderText(report: Report, options: TextOptions = {}): string {
 export function writeRemarks(page: Page, report: Report): void {
   for (const [name, answer] of Object.entries(report.answers)) writeAnswer(page, name, answer);
   for (const note of report.notes) page.gap().prose(note, '  ');
+  page.list('Ignored', ignoredLines(report));
   page.list('Probes', report.probes?.map(probeLine) ?? []);
   page.list('Failures that the APIs show', report.observed);
   page.pairs(

@@ -1,10 +1,16 @@
 import { stripVTControlCharacters } from 'node:util';
 
+// XML refuses a document that holds a noncharacter or half a surrogate pair.
+const ACTIVE = /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}\uFFFE\uFFFF]/gu;
+
 /** Text that a terminal can only display: no escape sequence, control character or change of writing direction. */
 export function inert(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?!\n)[\p{Cc}\p{Bidi_Control}]/gu, (found) =>
-    found === '\r' ? '' : ' ',
-  );
+  return stripVTControlCharacters(text).replace(ACTIVE, (found) => (found === '\r' ? '' : ' '));
+}
+
+/** A line break in a name or a message could pass the rest off as a line of netdoctor's own. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', ' ');
 }
 
 /** A copy of JSON data in which every string is inert. */

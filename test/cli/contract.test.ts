@@ -1,0 +1,105 @@
+import { XMLParser } from 'fast-xml-parser';
+import { describe, expect, test } from 'vitest';
+import { kopsSample } from '../../src/sample/aws-kops.js';
+import { incidentOf } from '../../src/sample/incidents/index.js';
+import { netdoctor, reportOf, scratchFile } from '../support/run.js';
+
+const snapshotOf = (replies) => ['--snapshot', scratchFile('cluster.json', JSON.stringify(replies))];
+const HEALTHY = snapshotOf(kopsSample().replies());
+const BLOCKED = snapshotOf(incidentOf('webhook-timeout').replies());
+const HANGS = ['--playbook', 'api-client-hangs', ...HEALTHY];
+
+test.each([
+  [0, 'no-cause-found', ['scan', ...HEALTHY]],
+  [1, 'cause-found', ['scan', ...BLOCKED]],
+  [3, 'inconclusive', [...HANGS, '--set', 'client=2001:db8::1']],
+  [3, 'inconclusive', [...HEALTHY, '--error', incidentOf('dns-timeout').error]],
+])('exit status %i goes with %s', async (exitCode, verdict, args) => {
+  expect(await reportOf(args)).toMatchObject({ exitCode, verdict });
+});
+
+test.each([
+  ['a misspelt flag', ['--playbok', 'x'], 'Did you mean --playbook?'],
+  ['a misspelt command', ['scna'], 'Did you mean scan?'],
+  ['a misspelt subcommand', ['playbooks', 'lsit'], 'Did you mean list?'],
+  ['a misspelt playbook', ['--playbook', 'dns-timeot'], 'Did you mean dns-timeout?'],
+  ['a misspelt input', [...HANGS, '--set', 'clinet=10.0.0.1'], 'Did you mean client?'],
+  ['a malformed address', [...HANGS, '--set', 'client=10.0.0.300'], 'is not a valid client'],
+  ['an unknown error', ['--error', 'the moon is full'], 'netdoctor playbooks list'],
+  ['an empty error', ['--error', ' '], '--error is empty'],
+  ['an empty context', ['scan', '--context', ''], '--context is empty'],
+  ['an empty snapshot path', ['scan', '--snapshot', ''], '--snapshot is empty'],
+  ['an input for a scan', ['scan', ...HEALTHY, '--set', 'client=10.0.0.1'], 'scan takes no --set'],
+  ['a playbook for a trace', ['trace', '10.0.0.1', '10.0.0.2', '--port', '1', ...HANGS], 'trace takes no --playbook'],
+  ['an unknown cluster', ['scan', ...HEALTHY, '--cluster', 'main.k8s.exampl'], 'Did you mean main.k8s.example?'],
+  ['a cut snapshot', ['scan', '--snapshot', scratchFile('cut.json', '{"Subnets": [{')], 'cut.json: It is cut short'],
+  ['a faulty playbook', ['--playbook', scratchFile('odd.yaml', 'id: odd\n'), ...HEALTHY], 'playbooks lint'],
+  ['a change that nobody can confirm', ['--demo', '--apply'], 'Add --yes'],
+  ['a change to a snapshot', ['scan', ...BLOCKED, '--apply', '--yes'], 'cannot be used with'],
+])('%s is refused with what to do, and no report', async (_name, args, advice) => {
+  const { stdout, stderr, exitCode } = await netdoctor(args);
+  expect(stderr).toContain(advice);
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect({ stdout, exitCode }).toEqual({ stdout: '', exitCode: 2 });
+});
+
+test("a command's help leads to the flags that all commands share", async () => {
+  const { stdout, exitCode } = await netdoctor(['help', 'scan']);
+  expect(stdout).toMatch(/Usage: netdoctor scan[\s\S]*--snapshot/);
+  expect(exitCode).toBe(0);
+});
+
+test('the demo says that it is one', async () => {
+  expect((await netdoctor(['--demo'])).stderr).toMatch(/^Reading kops cluster .*, demo data/);
+});
+
+test('--debug lists each read with its time, and no credential', async () => {
+  const env = { AWS_SECRET_ACCESS_KEY: 'planted-secret', AWS_SESSION_TOKEN: 'planted-token' };
+  const { stdout, stderr, exitCode } = await netdoctor(['scan', '--region', 'eu-west-1', '--debug'], { env });
+  expect(stderr).toMatch(/^ *\d+ ms {2}aws\.eksClusterNames: failed$/m);
+  expect(stderr).not.toContain('planted');
+  expect({ stdout, exitCode }).toEqual({ stdout: '', exitCode: 2 });
+});
+
+describe('--ignore', () => {
+  const ID = 'firewall-ingress:core/implied-deny';
+  const ignoring = ['scan', ...BLOCKED, '--ignore', ID];
+
+  test('clears the exit status, but every format still names the cause', async () => {
+    expect(await reportOf(ignoring)).toMatchObject({ exitCode: 0, causes: [], ignored: [{ id: ID }] });
+    for (const format of ['text', 'markdown']) {
+      const { stdout } = await netdoctor([...ignoring, '--format', format]);
+      expect(stdout).toMatch(/apart from 1 ignored cause[\s\S]*Ignored[\s\S]*tcp\/9443/);
+    }
+    const { stdout } = await netdoctor([...ignoring, '--format', 'junit']);
+    const { testsuite } = new XMLParser({ ignoreAttributes: false }).parse(stdout).testsuites;
+    expect(testsuite.testcase.filter(({ skipped }) => skipped)).toMatchObject([{ '@_name': ID }]);
+  });
+
+  test('covers the failure that the cause explains', async () => {
+    const scan = ['scan', ...snapshotOf(incidentOf('nodes-not-joining').replies())];
+    const { causes, observed } = await reportOf(scan);
+    expect(observed).not.toEqual([]);
+    expect((await reportOf([...scan, ...causes.flatMap(({ id }) => ['--ignore', id])])).exitCode).toBe(0);
+  });
+
+  test('warns of an id that matches nothing', async () => {
+    const { stderr, exitCode } = await netdoctor(['scan', ...BLOCKED, '--ignore', ID.slice(0, -1)]);
+    expect(stderr).toContain(`to ignore. Did you mean ${ID}?`);
+    expect(exitCode).toBe(1);
+  });
+});
+
+describe('--fix', () => {
+  const applying = ['--demo', '--apply', '--yes', '--fix'];
+
+  test("takes a cause's code or resource for its id", async () => {
+    const [{ id, code }] = (await reportOf(['--demo'])).causes;
+    for (const short of [code, id.slice(code.length + 1)])
+      expect((await reportOf([...applying, short])).applied).toMatchObject({ state: 'verified', causes: [id] });
+  });
+
+  test('takes no part of one', async () => {
+    expect((await netdoctor([...applying, 'security-group'])).exitCode).toBe(2);
+  });
+});
