@@ -1,18 +1,14 @@
-import { readFileSync } from 'node:fs';
 import type os from 'node:os';
-import clipboard from 'clipboardy';
-import stringWidth from 'string-width';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import { gkeSample } from '../../src/sample/gke.js';
 import { BACK } from '../../src/wizard/front-end.js';
-import { RUNS_ON } from '../../src/wizard/ink/screen.js';
 import { scratchFile, scratchFolder } from '../support/run.js';
 import { inkTerminal, KEY, marked, startWizard } from './drive.js';
-import { JAM_ERROR, LONG_COMMAND, ownPlaybooks } from './own-playbook.js';
+import { expectFits, opened } from './ink-support.js';
+import { JAM_ERROR, ownPlaybooks } from './own-playbook.js';
 
-vi.mock('clipboardy', () => ({ default: { write: vi.fn() } }));
 vi.mock('node:os', async (original) => ({
   ...(await original<typeof os>()),
   networkInterfaces: () => ({
@@ -21,31 +17,11 @@ vi.mock('node:os', async (original) => ({
   }),
 }));
 
-async function opened(options = {}, size = {}) {
-  const wizard = startWizard(inkTerminal(size), { ...ownPlaybooks(), ...options });
-  await wizard.shows(/cluster main.k8s.example[\s\S]*What is wrong\?/);
-  return wizard;
-}
-
-/** At the result for this queue. */
-async function diagnosed(queue, size = {}) {
-  const wizard = await opened({ set: { queue, port: '80' } }, size);
-  await wizard.press('gridlock', KEY.enter);
-  await wizard.shows('check again');
-  return wizard;
-}
-
 test('the first screen warns of a file that was passed over', async () => {
   const { snapshot } = ownPlaybooks();
   const wizard = await opened({ snapshot: [...snapshot, scratchFile('other.json', '{"a": 1}')] });
   expect(wizard.screen()).toMatch(/! Passed over[\s\S]*other\.json/);
 });
-
-function expectFits(frame, columns, rows) {
-  const lines = frame.split('\n');
-  expect(lines).toHaveLength(rows);
-  expect(Math.max(...lines.map((line) => stringWidth(line.replace(RUNS_ON, ''))))).toBeLessThanOrEqual(columns);
-}
 
 describe('the start', () => {
   test('has a frame before the flow runs, and keeps what is typed into it', async () => {
@@ -202,81 +178,5 @@ describe('narrowing down', () => {
     expectFits(await shows(/✖ found +Suspect 250[\s\S]*1 found, 299 ruled out/), 80, 24);
     await press(KEY.escape, KEY.ctrlC);
     expect(await Promise.race([waiting, ui.interrupted])).toBeUndefined();
-  });
-});
-
-describe('the result', () => {
-  test('has a tab for each form, and copies the one in front', async () => {
-    const wizard = await diagnosed('orders');
-    expect(wizard.screen()).toContain('[ cli ]');
-    expect(wizard.screen().replaceAll(`${RUNS_ON}\n`, '')).toContain(`\n${LONG_COMMAND}\n`);
-    await wizard.press('c');
-    await wizard.shows('Copied');
-    expect(clipboard.write).toHaveBeenLastCalledWith(LONG_COMMAND);
-    await wizard.press(KEY.right, 'c');
-    expect(await wizard.shows('[ terraform ]')).not.toContain('jamctl');
-    expect(clipboard.write).toHaveBeenLastCalledWith('resource "lane" "open" {}');
-  });
-
-  test('shows the evidence and the reasons on demand', async () => {
-    const wizard = await diagnosed('orders');
-    expect(wizard.screen()).not.toMatch(/A sign says so|Every lane is dry/);
-    await wizard.press('e');
-    await wizard.shows('A sign says so.');
-    await wizard.press('w');
-    await wizard.shows('ruled out: Every lane is dry.');
-  });
-
-  test('with no cause, says what is unknown, what was ruled out and where to look', async () => {
-    const wizard = await diagnosed('foggy');
-    for (const text of ['Inconclusive', 'The fog hides', 'jamctl radar', 'jamctl top', 'The lane is open.'])
-      expect(wizard.screen()).toContain(text);
-    await wizard.press('c', KEY.enter);
-    await wizard.shows('Copied');
-    expect(clipboard.write).toHaveBeenLastCalledWith('jamctl radar');
-  });
-
-  test('steps through hundreds of causes and searches them', async () => {
-    const wizard = await diagnosed('flood');
-    await wizard.press('n');
-    await wizard.shows(/Cause 2 of 300[\s\S]*Lane 2 is flooded/);
-    await wizard.press('/');
-    expectFits(await wizard.shows('Which cause?'), 80, 24);
-    await wizard.press('277', KEY.enter);
-    await wizard.shows(/Cause 277 of 300[\s\S]*Lane 277 is flooded/);
-  });
-
-  test('fits any size, with its keys on screen', async () => {
-    const wizard = await diagnosed('orders');
-    for (const [columns, rows] of [
-      [200, 50],
-      [80, 24],
-      [40, 12],
-    ]) {
-      wizard.ui.resize({ columns, rows });
-      await wizard.shows(new RegExp(`^(.*\n){${rows - 1}}.*q quit$`));
-      expectFits(wizard.screen(), columns, rows);
-    }
-  });
-
-  test('is coloured only where colour is wanted', async () => {
-    expect((await diagnosed('orders', { colour: true })).screen()).toContain('\u001B[31m');
-    expect((await diagnosed('orders', { colour: false })).screen()).not.toContain('\u001B');
-  });
-
-  test('is checked again and saved, and leaves the command that repeats it', async () => {
-    const [here, folder] = [process.cwd(), scratchFolder()];
-    process.chdir(folder);
-    onTestFinished(() => process.chdir(here));
-    const wizard = await diagnosed('orders');
-    const first = wizard.trail.report;
-    await wizard.press('r');
-    await vi.waitFor(() => expect(wizard.trail.report).not.toBe(first));
-    await wizard.press('s');
-    const [name] = /netdoctor-jam-\w+\.md/.exec(await wizard.shows('Saved'));
-    expect(readFileSync(`${folder}/${name}`, 'utf8')).toContain('The lane of orders is closed.');
-    await wizard.press('q');
-    await wizard.ended;
-    expect(wizard.trail.command).toMatch(/^netdoctor --playbook jam --set queue=orders --set port=80 --cluster main/);
   });
 });
