@@ -13,7 +13,7 @@ import { allowed, denied, type Hop, type Target } from '../../trace/path.js';
 import type { ForwardingRule } from '../kinds/balancers.js';
 import { regionOf } from '../links.js';
 import { partiesOf } from '../trace/party.js';
-import { nodesAs } from './pools.js';
+import { nodesAs, sourceRangesOf } from './clients.js';
 
 const FRONT = 'load balancer';
 
@@ -79,8 +79,7 @@ function refusal(world: World, from: Endpoint, address: string, key: string, any
 // Nodes enforce the list too, so a firewall rule of one's own would not help.
 function unlisted(world: World, from: Endpoint, route: Route): Hop | undefined {
   const service = routedPort(world, route)?.service;
-  const annotated = service?.metadata?.annotations?.['service.beta.kubernetes.io/load-balancer-source-ranges'];
-  const listed = (service?.spec?.loadBalancerSourceRanges ?? annotated?.split(',') ?? []).map((range) => range.trim());
+  const listed = sourceRangesOf(service);
   const left = from.addresses.subtract(addresses(listed));
   if (!service || listed.length === 0 || left.isEmpty) return undefined;
   const patch = JSON.stringify({ spec: { loadBalancerSourceRanges: [...listed, ...toCidrs(left)] } });

@@ -24,6 +24,7 @@ import {
 } from '../kinds/balancers.js';
 import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
 import { FRONT_END_RANGES } from '../ranges.js';
+import { clientCalls, nodesAs } from './clients.js';
 import { proxyOnlySubnet } from './subnets.js';
 
 const KUBE_PROXY_PORT = 10256;
@@ -67,10 +68,11 @@ export function poolOf(world: World, service: BackendService, { request, route, 
       return proxy();
     },
     get flows() {
-      return served().flatMap(({ endpoint, port }) => [
+      const toMembers = served().flatMap(({ endpoint, port }) => [
         ...call(prober, endpoint, probe().port ?? port),
         ...call(proxy(), endpoint, port),
       ]);
+      return [...toMembers, ...(route && address ? clientCalls(world, route, address) : [])];
     },
   };
 }
@@ -104,15 +106,8 @@ export function targetPoolOf(world: World, rule: ForwardingRule, request: Balanc
     route,
     ofNodes: true,
     check: {},
-    flows: [{ from, to: { label, protocol: 'tcp', port, reach } }],
+    flows: [{ from, to: { label, protocol: 'tcp', port, reach } }, ...clientCalls(world, route, IPAddress)],
   };
-}
-
-/** The nodes as a passthrough load balancer's packets find them: addressed to the load balancer. */
-export function nodesAs(world: World, address: string): Endpoint[] {
-  return world.cloud
-    .workers(world)
-    .map((node) => ({ ...node, label: `${address} on ${node.label}`, addresses: addresses(address) }));
 }
 
 // The health reply also has the pods that a readiness gate keeps out of the Service.
