@@ -9,6 +9,10 @@ errors:
     priority: 1
   - :10250/(?:containerLogs|exec|attach|portForward|metrics|stats)
   - error dialing backend
+  - pattern: No agent available
+    priority: -1
+  # A Konnectivity agent's own log.
+  - 'cannot connect once|dial tcp [\d.]+:8132: i/o timeout'
   - No SSH tunnels currently open
   - Failed to scrape node|unable to fully scrape metrics
 
@@ -36,7 +40,7 @@ hypotheses:
   - title: The control plane cannot reach the kubelets
     if: "!isScrape"
     trace:
-      from: "cluster.flavour == 'gke' && error.matches('No agent available|onnectivity') ? gke.tunnel : cluster.controlPlane"
+      from: "cluster.flavour == 'gke' && error.matches('No agent available|onnectivity|cannot connect once|:8132') ? gke.tunnel : cluster.controlPlane"
       to: wanted
     ruledOut: The control plane reaches each kubelet's port.
     manual:

@@ -1,19 +1,18 @@
 import type { World } from '../../facts/world.js';
-import { attempt, Unknown } from '../../inventory/unknown.js';
+import { ifKnown } from '../../inventory/unknown.js';
 import { addresses } from '../../net/addresses.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
-import { type Hop, unknown } from '../../trace/path.js';
+import type { Hop } from '../../trace/path.js';
 import { gkeOf } from '../clusters.js';
 import { networkOf } from '../kinds/clusters.js';
 import { regionOf } from '../links.js';
 import { prefetch } from '../prefetch.js';
-import { podRanges } from '../ranges.js';
 import { firewallsOf } from '../trace/firewall/read.js';
 import { prefetchMasquerading } from '../trace/masquerade.js';
 import { workers } from '../trace/nodes.js';
 import { attachmentHop } from './private-endpoint.js';
 import { attachmentOf, controlPlaneRange } from './range.js';
-import { agentPods, TUNNEL, tunnel } from './tunnel.js';
+import { agentPods, tunnel } from './tunnel.js';
 
 /** Where the API server's calls start. Agents may run on a peering cluster too, but the peering decides. */
 export function controlPlane(world: World): Endpoint[] {
@@ -23,13 +22,9 @@ export function controlPlane(world: World): Endpoint[] {
     return [{ ...endpointAt(controlPlaneRange(world).range, 'control plane'), approach: () => [attachmentHop(world)] }];
 
   prefetchMasquerading(world);
-  const agents = attempt(() => agentPods(world));
-  // Wherever the agents run, they send from the pod ranges, so the firewall can still be checked.
-  if (agents instanceof Unknown) {
-    const label = 'control plane, through the Konnectivity agents';
-    return [{ label, addresses: addresses(podRanges(world)), approach: () => [unknown(TUNNEL, agents.gap)] }];
-  }
-  return agents.length === 0 && attachmentOf(gke) === 'public' ? sshTunnel(world) : tunnel(world);
+  return attachmentOf(gke) === 'public' && ifKnown(() => agentPods(world))?.length === 0
+    ? sshTunnel(world)
+    : tunnel(world);
 }
 
 // The oldest public clusters log in to a node and call from there.

@@ -1,22 +1,24 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
-import { ifKnown } from '../../inventory/unknown.js';
+import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
 import { derived } from '../../inventory/view.js';
 import { isReady, podEndpoint } from '../../kubernetes/endpoints.js';
 import { pods } from '../../kubernetes/kinds/workloads.js';
+import { isLive } from '../../kubernetes/members.js';
 import { addresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
 import { countOf } from '../../text/words.js';
 import { type Endpoint, endpointAt, mergeAlike } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop, statusOf } from '../../trace/path.js';
+import { allowed, denied, type Hop, statusOf, unknown } from '../../trace/path.js';
 import { gkeOf } from '../clusters.js';
 import { prefetch } from '../prefetch.js';
+import { podRanges } from '../ranges.js';
 import { AGENT, listedRanges, prefetchMasquerading } from '../trace/masquerade.js';
 import { classOf } from '../trace/party.js';
 import { nodeSideAddress } from './range.js';
 
-export const TUNNEL = 'tunnel';
+const TUNNEL = 'tunnel';
 
 const NAME = 'konnectivity-agent';
 const PORT = 8132;
@@ -25,15 +27,18 @@ const PORT = 8132;
 export const tunnel = derived((world: World): Endpoint[] => {
   prefetch(world);
   prefetchMasquerading(world);
-  const all = agentPods(world);
+  const all = attempt(() => agentPods(world));
+  if (all instanceof Unknown) return [unseenAgents(world, all)];
   const running = all.filter((pod) => isReady(pod) && pod.status?.podIP);
-  if (running.length === 0)
-    return [{ label: 'control plane', addresses: RangeSet.empty, approach: () => [downHop(all)] }];
-  const agents = mapTogether(running, (pod) => podEndpoint(world, pod));
-  const classes = new Map(
-    mapTogether(agents, (agent) => [agent, `${classOf(world, agent)} ${JSON.stringify(agent.pod?.labels)}`]),
-  );
-  return mergeAlike(agents, (agent) => `${classes.get(agent)}`).map((agent) => ({
+  if (running.length === 0) {
+    // An agent that cannot dial out may never become ready.
+    const blocks = (): Hop[] =>
+      mapTogether(byClass(world, all.filter(isLive)), (agent) => dialHops(world, agent))
+        .flat()
+        .filter(({ status }) => status !== 'allowed');
+    return [{ label: 'control plane', addresses: RangeSet.empty, approach: () => [...blocks(), downHop(all)] }];
+  }
+  return byClass(world, running).map((agent) => ({
     ...agent,
     label: `control plane, through ${agent.label}`,
     approach: () => dialHops(world, agent),
@@ -44,9 +49,34 @@ export function agentPods({ inventory }: World): V1Pod[] {
   return inventory.list(pods, 'kube-system').filter(({ metadata }) => metadata?.labels?.['k8s-app'] === NAME);
 }
 
+function byClass(world: World, group: V1Pod[]): Endpoint[] {
+  const agents = mapTogether(group, (pod) => podEndpoint(world, pod));
+  const classes = new Map(
+    mapTogether(agents, (agent) => [agent, `${classOf(world, agent)} ${JSON.stringify(agent.pod?.labels)}`]),
+  );
+  return mergeAlike(agents, (agent) => `${classes.get(agent)}`);
+}
+
+// Wherever the agents run, they send from the pod ranges, so the firewall can still be checked.
+function unseenAgents(world: World, { gap }: Unknown): Endpoint {
+  const agents = { label: `the ${NAME} pods`, addresses: addresses(podRanges(world)) };
+  const blocks = (): Hop[] => dialHops(world, agents).filter(({ findings }) => findings?.length);
+  return {
+    ...agents,
+    label: `control plane, through ${agents.label}`,
+    approach: () => [unknown(TUNNEL, gap), ...blocks()],
+  };
+}
+
 // The agent dials out, so the tunnel exists only if its egress does.
 function dialHops(world: World, agent: Endpoint): Hop[] {
-  const address = `${nodeSideAddress(gkeOf(world))}`;
+  const address = nodeSideAddress(gkeOf(world));
+  if (!address) {
+    const what = 'The cluster names no address for its control plane, so the way of the agents to it is not evaluated.';
+    return [
+      unknown(TUNNEL, { what, settle: `See whether they connect: kubectl logs -n kube-system -l k8s-app=${NAME}` }),
+    ];
+  }
   const hops = world.connect({ from: agent, to: endpointAt(address, 'control plane'), protocol: 'tcp', port: PORT });
   const faults = [...hops.filter((hop) => hop.status !== 'allowed'), ...masqueradeHops(world, address)];
   if (statusOf(faults) !== 'allowed')
