@@ -133,6 +133,14 @@ hypotheses:
       - kubectl -n kube-system logs -l k8s-app=kube-dns --tail=20
       - kubectl -n kube-system get networkpolicies -o yaml
 
+  - title: The VPC drops lookups, wherever the pods run
+    if: "checked && cluster.flavour == 'gke' && size(gke.unseenLookups) > 0"
+    each: { lookup: gke.unseenLookups }
+    trace: { from: lookup.from, to: lookup.to }
+    ruledOut: The VPC's rules let lookups reach the pod ranges on port 53.
+    manual:
+      - gcloud compute instances network-interfaces get-effective-firewalls NODE --zone ZONE
+
 notes:
   - if: answered
     text: A nameserver answered that there is no such name, so the network carried the query. Look at the name itself.

@@ -1,7 +1,7 @@
 import type { Cloud, Enforcement, Nameservice } from '../facts/cloud.js';
 import type { View } from '../inventory/view.js';
 import { balancing } from './balancers/index.js';
-import { gkeOf } from './clusters.js';
+import { gkeOf, hasDnsCache } from './clusters.js';
 import { apiServer } from './control-plane/api-server.js';
 import { controlPlane } from './control-plane/callers.js';
 import { hostTarget, joinTargets } from './hosts.js';
@@ -44,12 +44,11 @@ function enforcement(view: View): Enforcement {
 }
 
 function nameservice(view: View): Nameservice {
-  const { networkConfig, addonsConfig, autopilot } = gkeOf(view);
+  const gke = gkeOf(view);
   prefetchForPods(view);
-  const cached = Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
-  const isCloudDns = networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
+  const isCloudDns = gke.networkConfig?.dnsConfig?.clusterDns === 'CLOUD_DNS';
   return {
     nodeResolver: METADATA_SERVER,
-    podResolver: isCloudDns ? (cached ? NODE_CACHE : METADATA_SERVER) : undefined,
+    podResolver: isCloudDns ? (hasDnsCache(gke) ? NODE_CACHE : METADATA_SERVER) : undefined,
   };
 }

@@ -52,6 +52,11 @@ export function accessOf(cluster: GkeCluster): ControlPlaneAccess {
   };
 }
 
+/** NodeLocal DNSCache, which Autopilot always has. */
+export function hasDnsCache({ addonsConfig, autopilot }: GkeCluster): boolean {
+  return Boolean(addonsConfig?.dnsCacheConfig?.enabled || autopilot?.enabled);
+}
+
 function summaryOf(cluster: GkeCluster): Cluster {
   const { name, location, selfLink, endpoint, privateClusterConfig: old } = cluster;
   const { ipEndpointsConfig: current, dnsEndpointConfig: dns } = cluster.controlPlaneEndpointsConfig ?? {};

@@ -2,5 +2,6 @@ import type { Fact } from '../../facts/fact.js';
 import { balancerFacts } from '../balancers/facts.js';
 import { addressRangeFacts } from './address-ranges.js';
 import { controlPlaneFacts } from './control-plane.js';
+import { dnsFacts } from './dns.js';
 
-export const facts: Fact[] = [...balancerFacts, ...controlPlaneFacts, ...addressRangeFacts];
+export const facts: Fact[] = [...balancerFacts, ...controlPlaneFacts, ...addressRangeFacts, ...dnsFacts];

@@ -1,4 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import { partition } from 'es-toolkit';
 import { type Fact, factFunction } from '../../facts/fact.js';
 import { FlowType } from '../../facts/shapes.js';
 import { flag, list, optional, shape, text, type Value } from '../../facts/types.js';
@@ -60,7 +61,11 @@ function clientsOf(
   if (client.startsWith('pod/')) return one(podNamed(world, client.slice('pod/'.length)));
   const sender = client === '' && source !== '' ? podHolding(world, source) : undefined;
   if (sender) return one(sender);
-  const all = world.inventory.list(pods).filter(isLive);
+  // The first of a class names it, and people know their own pods best.
+  const all = partition(
+    world.inventory.list(pods).filter(isLive),
+    ({ metadata }) => metadata?.namespace !== DNS_NAMESPACE,
+  ).flat();
   if (client === '') return { clients: all, label: 'all pods' };
 
   const range = familyOf(client) > 0 ? addresses(client) : undefined;
