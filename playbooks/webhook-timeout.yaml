@@ -42,6 +42,8 @@ errors:
   - pattern: the server is currently unable to handle the request|unable to retrieve the complete list of server APIs|FailedDiscoveryCheck
     priority: -1
     set: { kind: aggregated }
+  - pattern: no endpoints available for service|no service port \d+ found for service
+    priority: -4
 
 inputs:
   webhook:
@@ -79,6 +81,8 @@ let:
   # A check that an earlier fault keeps from being made is left out, not ruled out.
   anyService: "checked && hooks.exists(hook, has(hook.service) && !(has(hook.fault) && hook.fault.code == 'service-missing'))"
   calledServices: hooks.filter(hook, has(hook.service)).map(hook, hook.service)
+  # Nothing is known to fail, so a server on the internet is no reason to doubt the webhooks that can be checked.
+  surveying: "!named && error == '' && hooks.exists(hook, !hook.remote)"
   place: "size(calledServices) == 1 ? calledServices[0].split('/') : ['NAMESPACE', 'SERVICE']"
   callers: "cluster.flavour == 'gke' && error.matches('No agent available|[Kk]onnectivity|dial timeout, backstop') ? gke.tunnel : cluster.controlPlane"
 
@@ -184,7 +188,7 @@ hypotheses:
   - title: The control plane cannot reach its pods
     if: "checked && hooks.exists(hook, !has(hook.fault))"
     each: { hook: hooks }
-    when: "!has(hook.fault) && size(hook.targets) > 0"
+    when: "!has(hook.fault) && !(surveying && hook.remote) && size(hook.targets) > 0"
     trace: { from: callers, to: hook.targets }
     ruledOut: The path from the control plane to each pod's own port is open.
     manual:
@@ -209,6 +213,9 @@ notes:
     text: >-
       failurePolicy is Ignore for {{ sentence(hooks.filter(hook, hook.ignored).map(hook, hook.name)) }}. A fault there
       gives no error, only slow writes and checks or changes that are skipped.
+
+notCovered:
+  - The path to a webhook that is called by a URL on the internet.
 
 probes: "probeWebhook(size(hooks) == 1 ? hooks[0].name : name)"
 

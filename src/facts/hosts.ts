@@ -1,4 +1,4 @@
-import { type Addresses, PUBLIC, showAddresses } from '../net/addresses.js';
+import { type Addresses, familyOf, PUBLIC, showAddresses } from '../net/addresses.js';
 import type { Protocol } from '../net/ports.js';
 import type { Finding } from '../trace/finding.js';
 import { type Hop, type Target, unknown } from '../trace/path.js';
@@ -11,6 +11,7 @@ export interface Host {
   port: number;
 }
 
+const PRIVATE_NAME = /^[^.]+$|\.(internal|local|svc|corp|lan|intranet|private)$|\.(rds|cache)\.amazonaws\.com$/;
 const BY_ADDRESS = /^(security-group|network-acl|firewall|network-policy)/;
 
 /**
@@ -50,9 +51,7 @@ export function strangeTarget(world: World, host: Host, standIn: Addresses): Tar
     what: `${host.name} is taken to be on the internet, since netdoctor does not know its address.`,
     settle: `Look it up from the client with \`getent hosts ${host.name}\`, and give: --set destination=ADDRESS:${host.port}`,
   });
-  const isPrivate = /^[^.]+$|\.(internal|local|svc|corp|lan|intranet|private)$|\.(rds|cache)\.amazonaws\.com$/.test(
-    host.name,
-  );
+  const isPrivate = !mayBePublic(host.name);
   return {
     ...target,
     reach: (from) =>
@@ -68,6 +67,11 @@ export function strangeTarget(world: World, host: Host, standIn: Addresses): Tar
           ]
         : target.reach(from).map((path) => ({ ...path, hops: [doubt, ...path.hops] })),
   };
+}
+
+/** Whether this is a name, and not one that only a private resolver knows. */
+export function mayBePublic(name: string): boolean {
+  return familyOf(name) === 0 && !PRIVATE_NAME.test(name);
 }
 
 function dependsOnAddress({ name: filter }: Hop, host: string, port: number): Hop {

@@ -1,6 +1,7 @@
 import { isIPv4 } from 'node:net';
 import { uniq } from 'es-toolkit';
 import { type Fact, fact, factFunction } from '../../facts/fact.js';
+import { mayBePublic } from '../../facts/hosts.js';
 import { OwnerType, TargetType } from '../../facts/shapes.js';
 import { flag, list, optional, shape, text, type Value } from '../../facts/types.js';
 import { directTarget, type World } from '../../facts/world.js';
@@ -33,6 +34,7 @@ const WebhookType = shape('Webhook', 'An admission webhook, an aggregated API or
   owner: [optional(OwnerType), 'What manages that object.'],
   ignored: [flag, 'Whether its `failurePolicy` is `Ignore`.'],
   service: [optional(text), 'Its Service as `NS/NAME`, unless it is called by URL.'],
+  remote: [flag, 'Whether it is called by a URL with a host name that may be on the internet.'],
   namespace: [optional(text), 'The namespace of that Service.'],
   fault: [optional(ServiceFaultType), 'Why that Service leads to no pod.'],
   undeclared: [optional(ServiceFaultType), "Set when its pods declare other ports than the Service's `targetPort`."],
@@ -77,6 +79,7 @@ function show(world: World, webhook: Webhook): Value<typeof WebhookType> {
     owner: ownerOf(configuration),
     ignored,
     service: key,
+    remote: key === undefined && mayBePublic(hostAndPort(client.url ?? '', HTTPS)?.host ?? ''),
     namespace: client.service?.namespace,
     failure,
     get fault() {
