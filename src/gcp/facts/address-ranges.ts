@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { type Fact, fact } from '../../facts/fact.js';
 import { list, shape, text, type Value, whole } from '../../facts/types.js';
 import { indexBy } from '../../inventory/index-by.js';
@@ -72,9 +73,22 @@ function podRangesOf(view: View, all: NodePool[]): AddressRange[] {
       subnet: nameOf(config?.subnetwork ?? subnetworkOf(gke)),
       pools: pools.map(({ name }) => name),
       perNode,
-      roomForNodes: Math.max(0, Math.round((usable - used) / perNode)),
+      roomForNodes: Math.max(0, Math.round((usable - used + overflowOf(view)) / perNode)),
     };
   });
+}
+
+/** The free addresses of the additional pod ranges, to which Autopilot moves on by itself. */
+function overflowOf(view: View): number {
+  const gke = gkeOf(view);
+  const { podRangeNames = [], podRangeInfo = [] } = gke.ipAllocationPolicy?.additionalPodRangesConfig ?? {};
+  if (!gke.autopilot?.enabled || podRangeNames.length === 0) return 0;
+  const { secondaryIpRanges = [] } = subnetAt(view, subnetworkOf(gke));
+  return sumBy(
+    secondaryIpRanges.filter(({ rangeName }) => podRangeNames.includes(rangeName)),
+    ({ rangeName, ipCidrRange }) =>
+      addresses(ipCidrRange).size * (1 - (podRangeInfo.find((info) => info.rangeName === rangeName)?.utilization ?? 0)),
+  );
 }
 
 /** Twice the most pods, rounded up to a power of two. */
@@ -95,24 +109,30 @@ function nodeRangesOf(view: View, all: NodePool[]): AddressRange[] {
   const bySubnet = indexBy(all, ({ networkConfig }) =>
     subnetNamed(gke, networkConfig?.subnetwork ?? subnetworkOf(gke)),
   );
-  const held = RangeSet.union([
-    ...machinesNear(view).map(({ primary }) => primary),
-    ...(gke.autopilot?.enabled ? view.inventory.list(nodes).map((node) => nodeEndpoint(node).addresses) : []),
-    addresses(
-      gke.privateClusterConfig?.privateEndpoint ?? gke.controlPlaneEndpointsConfig?.ipEndpointsConfig?.privateEndpoint,
-    ),
-  ]);
-  return mapTogether([...bySubnet], ([path = '', pools]) => {
-    const { name, ipCidrRange: range } = subnetAt(view, path);
-    const roomForNodes = Math.max(0, addresses(range).subtract(held).size - RESERVED);
+  const held = (): RangeSet =>
+    RangeSet.union([
+      ...machinesNear(view).map(({ primary }) => primary),
+      ...(gke.autopilot?.enabled ? view.inventory.list(nodes).map((node) => nodeEndpoint(node).addresses) : []),
+      addresses(
+        gke.privateClusterConfig?.privateEndpoint ??
+          gke.controlPlaneEndpointsConfig?.ipEndpointsConfig?.privateEndpoint,
+      ),
+    ]);
+  // Worked out when asked for, so that a subnet or VMs that cannot be read do not hide a full pod range.
+  return [...bySubnet].map(([path = '', pools]) => {
+    const name = nameOf(path);
     return {
       name,
       holds: 'nodes',
-      range,
+      get range() {
+        return subnetAt(view, path).ipCidrRange;
+      },
       subnet: name,
       pools: pools.map((pool) => pool.name),
       perNode: 1,
-      roomForNodes,
+      get roomForNodes() {
+        return Math.max(0, addresses(this.range).subtract(held()).size - RESERVED);
+      },
     };
   });
 }

@@ -53,7 +53,10 @@ export interface GkeCluster extends Resource {
     useIpAliases?: boolean;
     clusterSecondaryRangeName?: string;
     defaultPodIpv4RangeUtilization?: number;
-    additionalPodRangesConfig?: { podRangeNames?: string[] };
+    additionalPodRangesConfig?: {
+      podRangeNames?: string[];
+      podRangeInfo?: { rangeName: string; utilization?: number }[];
+    };
     additionalIpRangesConfigs?: { subnetwork: string; podIpv4RangeNames?: string[] }[];
   };
   networkConfig?: {
