@@ -9,7 +9,7 @@ errors:
   - pattern: '(couldn''t get current server API group list|Kubernetes cluster unreachable).{0,300}?dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): (i/o timeout|connect: (connection|operation) timed out)'
   - pattern: "(couldn't get current server API group list|Kubernetes cluster unreachable).{0,300}?(context deadline exceeded|request canceled while waiting for connection)"
   # Other calls time out in the same words, and their playbooks know more of the text.
-  - pattern: 'Get "?https://[^\s"]+/(api|apis|version|healthz|readyz)\b[^\s"]*"?: dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): i/o timeout'
+  - pattern: 'Get "?https://[^\s"]+/(api(?!/(?!v1/(namespaces|nodes|pods|services)))|apis|version|healthz|readyz)\b[^\s"]*"?: dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): i/o timeout'
     priority: -1
   - pattern: 'dial tcp (?<endpoint>[\d.]+:443): (i/o timeout|connect: connection timed out)'
     priority: -5

@@ -23,6 +23,12 @@ export const GOOGLE_SOURCES: Addresses = addresses(
 export const GOOGLE_API_RANGES = ['199.36.153.8/30', '199.36.153.4/30'];
 export const GOOGLE_APIS: Addresses = addresses(GOOGLE_API_RANGES);
 
+/** The larger of Google's own ranges, in which the default names of its APIs and registries resolve. */
+export const GOOGLE_DEFAULT_DOMAINS: Addresses = addresses(
+  ['64.233.160.0/19', '66.102.0.0/20', '74.125.0.0/16', '108.177.0.0/17', '142.250.0.0/15', '172.217.0.0/16'],
+  ['172.253.0.0/16', '173.194.0.0/16', '192.178.0.0/15', '209.85.128.0/17', '216.58.192.0/19', '216.239.32.0/19'],
+);
+
 export const METADATA_SERVER = '169.254.169.254';
 
 export function subnetAt(view: View, path: string): Subnetwork {

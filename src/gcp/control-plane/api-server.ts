@@ -3,7 +3,7 @@ import type { World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
-import { PRIVATE } from '../../net/addresses.js';
+import { addresses, familyOf, PRIVATE } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
 import { allowed, denied, type Hop, type Path, walk } from '../../trace/path.js';
@@ -31,7 +31,12 @@ export function apiServer(world: World, dialled?: Dialled): ApiServer {
   const gke = gkeOf(world);
   const reach = (from: Endpoint): Path[] =>
     mapTogether(partiesOf(world, from, 'from'), (party) => {
-      const door = dialled ? doorAt(world, dialled) : usualDoor(world, party);
+      // Inside the cluster, the Service `kubernetes` leads to the endpoint that the nodes use.
+      const isService =
+        isOwnNode(world, party.machine) &&
+        familyOf(dialled?.host ?? '') === 4 &&
+        addresses(gke.servicesIpv4Cidr).covers(addresses(dialled?.host));
+      const door = dialled && !isService ? doorAt(world, dialled) : usualDoor(world, party);
       const hops = hopsTo(world, door, { ...from, addresses: party.addresses }, party);
       return { from: from.label, to: `${door.entrance} endpoint ${door.host}`, protocol: 'tcp', port: PORT, hops };
     });

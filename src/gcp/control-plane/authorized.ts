@@ -32,7 +32,7 @@ export function entriesOf(gke: GkeCluster): string[] {
 /** Nothing for a machine that has no way out, which the hops before this one report. */
 export function authorizedHop(view: View, from: Party, entrance: Entrance): Hop | undefined {
   const gke = gkeOf(view);
-  const { gcpPublicCidrsAccessEnabled: admitsGoogle } = accessOf(gke).authorized;
+  const { gcpPublicCidrsAccessEnabled: admitsGoogle, privateEndpointEnforcementEnabled } = accessOf(gke).authorized;
   const { machine } = from;
   if (!isGuarded(gke, entrance)) return allowed(ALLOW_LIST, `not enforced on the ${entrance} endpoint`);
   if (isOwnNode(view, machine) && (entrance === 'private' || machine?.external))
@@ -62,6 +62,11 @@ export function authorizedHop(view: View, from: Party, entrance: Entrance): Hop 
     resource: gke.name,
     summary: `The authorized networks of cluster ${gke.name} do not admit ${shown}${from.label.includes(shown) ? '' : ` (${from.label})`} to its ${entrance} endpoint on tcp/443.`,
     evidence: [
+      ...(entrance === 'private' && privateEndpointEnforcementEnabled === undefined
+        ? [
+            'The cluster does not say whether the list guards its private endpoint. It is taken to, as it uses VPC peering.',
+          ]
+        : []),
       listed.length > 0 ? `They list ${listOf(entriesOf(gke), 20)}.` : 'The list is switched on, and empty.',
       ...(entrance === 'public' && admitsGoogle
         ? ["Google Cloud's public addresses are admitted too, so this does not hold if the client's is one."]

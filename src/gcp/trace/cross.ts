@@ -92,9 +92,9 @@ function wireHops(view: View, leg: Leg): Hop[] {
   return hops.map((hop) => ({ ...hop, notCovered: [...(hop.notCovered ?? []), unseen] }));
 }
 
-function routeHops(view: View, { from, to }: Leg): Hop[] {
+function routeHops(view: View, { from, to, port }: Leg): Hop[] {
   if (to.role === 'control-plane') return privateEndpointHops(view, from);
-  if (from.machine) return merged(outboundHops(view, from, from.machine, to));
+  if (from.machine) return merged(outboundHops(view, from, from.machine, to, port));
   // The control plane's own approach has checked its peering.
   return to.machine && from.role !== 'control-plane' ? merged(inboundHops(view, from, to, to.machine)) : [];
 }

@@ -3,13 +3,13 @@ import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Addresses, addresses, showAddresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
-import { countOf } from '../../text/words.js';
+import { countOf, listOf } from '../../text/words.js';
 import { allowed, denied, type Hop } from '../../trace/path.js';
 import type { CloudNatChange, PrivateGoogleAccessChange } from '../changes/types.js';
 import { instances } from '../kinds/compute.js';
 import { type Nat, type Router, type RouterStatus, routerStatus, routers } from '../kinds/network.js';
 import { nameOf, pathOf, projectOf } from '../links.js';
-import { GOOGLE_APIS, subnetAt } from '../ranges.js';
+import { GOOGLE_APIS, GOOGLE_DEFAULT_DOMAINS, podRanges, subnetAt } from '../ranges.js';
 import type { Machine } from './machine.js';
 import { describe, type Party } from './party.js';
 import { routersOf } from './route-table.js';
@@ -24,11 +24,11 @@ interface Gateway {
 }
 
 /** How a packet that is routed to the internet gateway gets a public source, or does without one. */
-export function internetHop(view: View, from: Placed, destinations: Addresses): Hop {
+export function internetHop(view: View, from: Placed, destinations: Addresses, port: number): Hop {
   const { machine } = from;
   if (usesOwnAddress(from)) return allowed(NAT, 'its own external address');
   const subnet = nameOf(machine.subnetwork);
-  const isToGoogle = GOOGLE_APIS.covers(destinations);
+  const isToGoogle = GOOGLE_APIS.covers(destinations) || (port === 443 && GOOGLE_DEFAULT_DOMAINS.covers(destinations));
   if (isToGoogle && subnetAt(view, machine.subnetwork).privateIpGoogleAccess)
     return allowed(NAT, `Private Google Access on subnet ${subnet}`);
 
@@ -41,7 +41,9 @@ export function internetHop(view: View, from: Placed, destinations: Addresses): 
       : gatewayHop(view, serving);
   const evidence = gateways.map(({ nat }) => `Cloud NAT ${nat.name} ${whyNot(view, nat, from)}.`);
   if (from.role === 'alias')
-    evidence.push("The pod's address is not masqueraded, so a gateway must serve the pod range.");
+    evidence.push(
+      `The pod's address is not masqueraded, so a gateway must serve the pod range ${listOf(ifKnown(() => podRanges(view)) ?? [showAddresses(from.addresses)])}.`,
+    );
   if (isToGoogle) {
     const change: PrivateGoogleAccessChange = { type: 'gcp.private-google-access', subnetwork: machine.subnetwork };
     return denied(NAT, 'Private Google Access is off', {

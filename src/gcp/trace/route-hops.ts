@@ -67,11 +67,14 @@ function noRouteHop(view: View, vantage: Vantage, { route, destinations }: Way, 
   const [network, shown] = [nameOf(vantage.network), showAddresses(destinations)];
   const isPublic = PUBLIC.covers(destinations);
   const fallback = route ? [`Only ${route.name} matches, and the internet gateway drops private addresses.`] : [];
+  const idle = (isPublic ? [] : peeringsOf(view, vantage.network))
+    .filter(({ state }) => state !== 'ACTIVE')
+    .map(({ name, state }) => `Peering ${name} is ${state ?? 'not active'}, so it brings no routes.`);
   return denied(ROUTE, `no route to ${shown}`, {
     code: 'route',
     resource: `${network}/${isPublic ? 'internet' : shown}`,
     summary: `Network ${network} has no route to ${shown} ${purpose}.`,
-    evidence: [...routeMisses(view, vantage, destinations), ...fallback],
+    evidence: [...routeMisses(view, vantage, destinations), ...idle, ...fallback],
     propose: () =>
       isPublic
         ? internetRoutes(vantage, destinations)

@@ -15,7 +15,7 @@ import { insideHop, isToInternet, peeringHop, ROUTE, wayHop } from './route-hops
 import { peeringsOf, type Way, waysTo } from './route-table.js';
 
 /** From a machine to its destination: one list of hops for each way that the packets take. */
-export function outboundHops(view: View, from: Party, machine: Machine, to: Party): Hop[][] {
+export function outboundHops(view: View, from: Party, machine: Machine, to: Party, port: number): Hop[][] {
   const receiver = to.role === 'external' ? undefined : to.machine;
   if (receiver && !isRoutedPod(view, to)) {
     if (receiver.network === machine.network) return [[insideHop(machine)]];
@@ -26,7 +26,7 @@ export function outboundHops(view: View, from: Party, machine: Machine, to: Part
     if (leadsToPod(view, way, to)) return [insideHop(machine)];
     const hop = wayHop(view, machine, way, `for ${from.label}`);
     if (isToInternet(way))
-      return [hop, ...walk([NAT, () => internetHop(view, { ...from, machine }, way.destinations)])];
+      return [hop, ...walk([NAT, () => internetHop(view, { ...from, machine }, way.destinations, port)])];
     return hop.status === 'allowed' ? [hop, ...farEndHops(machine, way, receiver)] : [hop];
   });
 }

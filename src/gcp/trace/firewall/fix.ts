@@ -12,19 +12,22 @@ import { nodeTagOf } from '../machine.js';
 import { nameFor } from '../naming.js';
 import { isOwnNode } from '../nodes.js';
 import type { Block } from './hop.js';
+import { asksPoliciesFirst } from './layers.js';
 import { policyName } from './policy-rules.js';
 
 type Opening = Pick<FirewallRuleChange, 'ranges' | 'allowed'>;
 type Aim = Pick<FirewallRuleChange, 'targetTags' | 'targetServiceAccounts' | 'destinationRanges'>;
 
 const DEFAULT_PRIORITY = 1000;
+const LAST_PRIORITY = 65534;
 const CLUSTER_PROTOCOLS = ['tcp', 'udp', 'icmp', 'sctp', 'esp', 'ah'];
 
 /** A new rule that wins over the one that blocks. GKE reverts edits to its own rules, so none is changed. */
 export function proposeRule(view: View, block: Block): Proposal {
   const { rule, machine, direction, protocol, port } = block;
-  if (rule.policy) return { advice: policyAdvice(rule.policy, block) };
-  if (rule.priority === 0) {
+  const advice = rule.policy && policyAdvice(rule.policy, block);
+  if (rule.policy && !yieldsToVpcRules(view, rule.policy, machine.network)) return { advice };
+  if (rule.firewall && rule.priority === 0) {
     return {
       advice: `No VPC rule can outrank a deny at priority 0. Narrow ${rule.name}, or give it a higher number and run again.`,
     };
@@ -39,13 +42,22 @@ export function proposeRule(view: View, block: Block): Proposal {
     network: machine.network,
     direction,
     // Just ahead of the deny, so that every other deny that outranks it still holds.
-    priority: rule.firewall ? rule.priority - 1 : DEFAULT_PRIORITY,
+    priority: rule.firewall ? rule.priority - 1 : rule.policy ? LAST_PRIORITY : DEFAULT_PRIORITY,
     ...(direction === 'INGRESS' ? ingressOpening(view, block) : egressOpening(view, block)),
     ...target,
   };
   const purpose = `${direction.toLowerCase()}-${content.allowed[0]?.ports ? `${protocol}-${port}` : 'cluster'}`;
   const change: FirewallRuleChange = { type: 'gcp.firewall-rule', name: nameFor(purpose, content), ...content };
-  return { changes: [change] };
+  return {
+    changes: [change],
+    advice:
+      advice &&
+      `VPC rules are asked before this policy, so this rule overrules it. To change the policy instead: ${advice}`,
+  };
+}
+
+function yieldsToVpcRules(view: View, { type = '' }: Policy, network: string): boolean {
+  return type.startsWith('NETWORK') && !asksPoliciesFirst(view, network);
 }
 
 function ingressOpening(view: View, block: Block): Opening {
@@ -57,7 +69,7 @@ function ingressOpening(view: View, block: Block): Opening {
   const isFrontEnd = addresses(FRONT_END_RANGES).overlaps(from.addresses) && from.addresses.size < 2 ** 17;
   const peeringBlock = from.role === 'control-plane' ? [controlPlaneRange(view).range] : [];
   // An explicit deny is someone's intent, so it is overruled only for what was asked and it drops.
-  const asked = toCidrs(rule.firewall ? blocked.sources : from.addresses);
+  const asked = toCidrs((rule.firewall ?? rule.policy) ? blocked.sources : from.addresses);
   return {
     ranges: toCidrs(addresses(asked, peeringBlock, isFrontEnd ? FRONT_END_RANGES : [])),
     allowed: onePort(block),

@@ -36,6 +36,13 @@ export function forSender(layer: FirewallRule[], sender: Sender, receiver: Machi
   );
 }
 
+/** Whether the network's own policies come before its VPC rules. */
+export function asksPoliciesFirst(view: View, network: string): boolean {
+  return (
+    view.inventory.get(networks, network, network).networkFirewallPolicyEnforcementOrder === 'BEFORE_CLASSIC_FIREWALL'
+  );
+}
+
 function assemble(view: View, machine: Machine, direction: Direction, protocol: Protocol): Guard {
   const { network, region } = machine;
   const { rules, policies, gap, notCovered } = firewallsOf(view, network, region);
@@ -53,9 +60,7 @@ function assemble(view: View, machine: Machine, direction: Direction, protocol: 
     .flatMap((rule) => vpcRules(rule, protocol))
     .sort(byPrecedence);
   const ofNetwork = ofType('NETWORK', 'NETWORK_REGIONAL');
-  const policiesFirst =
-    ofNetwork.length > 0 &&
-    view.inventory.get(networks, network, network).networkFirewallPolicyEnforcementOrder === 'BEFORE_CLASSIC_FIREWALL';
+  const policiesFirst = ofNetwork.length > 0 && asksPoliciesFirst(view, network);
   const all = [
     ...ofType('HIERARCHY', 'SYSTEM', 'SYSTEM_GLOBAL', 'SYSTEM_REGIONAL'),
     ...(policiesFirst ? [...ofNetwork, classic] : [classic, ...ofNetwork]),
