@@ -64,7 +64,7 @@ export async function examineAll(
   });
 }
 
-export async function runCases(world: World, cases: readonly Case[], emit?: Listener): Promise<Outcome[]> {
+async function runCases(world: World, cases: readonly Case[], emit?: Listener): Promise<Outcome[]> {
   const runs = cases.map((current) => runChecks(programOf(current.playbook), bindingsOf(world, current), emit));
   return (await Promise.all(runs)).flat();
 }

@@ -19,7 +19,7 @@ export async function scan(
   return { ...report, answers: {}, notes: [], otherwise: [] };
 }
 
-export async function scanCases(session: Session, catalogue: readonly Playbook[]): Promise<Case[]> {
+async function scanCases(session: Session, catalogue: readonly Playbook[]): Promise<Case[]> {
   const unattended = catalogue.filter(({ inputs = {} }) => !Object.values(inputs).some(isRequired));
   const applying = await Promise.all(unattended.map((playbook) => appliesTo(session, playbook)));
   return unattended.filter((_playbook, index) => applying[index]).map((playbook) => ({ playbook, inputs: {} }));
