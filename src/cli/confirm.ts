@@ -5,8 +5,8 @@ import type { Flags } from './flags.js';
 export function requireConsent({ yes }: Flags): void {
   if (!yes && !process.stdin.isTTY)
     throw new UsageError(
-      'There is no terminal on which to confirm the change.',
-      'Add --yes to go ahead without asking.',
+      'Standard input is not a terminal, so nobody can confirm the change.',
+      'To be asked, give a piped error with --error TEXT instead. Add --yes to go ahead without asking.',
     );
 }
 

@@ -14,7 +14,7 @@ export function renderJunit(report: Report): string {
   );
   const doubts = [...report.unknown];
   if (report.verdict === 'inconclusive' && doubts.length === 0)
-    doubts.push({ what: verdictLine(report), settle: report.observed.join('\n'), checks: [] });
+    doubts.push({ what: verdictLine(report), settle: leadsOf(report), checks: [] });
   const errors = doubts.map(({ what, settle, checks }) =>
     testCase(checks[0] ?? report.title, { error: { '@type': 'unknown', '@message': what, '#text': settle } }),
   );
@@ -41,6 +41,10 @@ export function renderJunit(report: Report): string {
       testsuite: { '@name': targetLine(report.target), '@timestamp': report.time, ...counts, testcase: cases },
     },
   });
+}
+
+function leadsOf({ observed, otherwise }: Report): string {
+  return [...observed, ...otherwise.map(({ suspect, check }) => `${suspect}: ${check}`)].join('\n');
 }
 
 function detailsOf({ evidence, fix }: Cause): string {

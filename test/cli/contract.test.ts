@@ -34,13 +34,20 @@ test.each([
   ['an unknown cluster', ['scan', ...HEALTHY, '--cluster', 'main.k8s.exampl'], 'Did you mean main.k8s.example?'],
   ['a cut snapshot', ['scan', '--snapshot', scratchFile('cut.json', '{"Subnets": [{')], 'cut.json: It is cut short'],
   ['a faulty playbook', ['--playbook', scratchFile('odd.yaml', 'id: odd\n'), ...HEALTHY], 'playbooks lint'],
-  ['a change that nobody can confirm', ['--demo', '--apply'], 'Add --yes'],
+  ['a change that nobody can confirm', ['--demo', '--apply'], 'with --error TEXT instead. Add --yes'],
   ['a change to a snapshot', ['scan', ...BLOCKED, '--apply', '--yes'], 'cannot be used with'],
 ])('%s is refused with what to do, and no report', async (_name, args, advice) => {
   const { stdout, stderr, exitCode } = await netdoctor(args);
   expect(stderr).toContain(advice);
   expect(stderr).not.toMatch(/^\s+at /m);
   expect({ stdout, exitCode }).toEqual({ stdout: '', exitCode: 2 });
+});
+
+test('JUnit says where to look next for an error that nothing explains', async () => {
+  const args = [...HEALTHY, '--error', incidentOf('dns-timeout').error];
+  const [{ suspect }] = (await reportOf(args)).otherwise;
+  const { testsuite } = new XMLParser().parse((await netdoctor([...args, '--format', 'junit'])).stdout).testsuites;
+  expect(testsuite.testcase[0].error).toContain(suspect);
 });
 
 test("a command's help leads to the flags that all commands share", async () => {
