@@ -35,12 +35,8 @@ export function progressOn({ debug, apply }: Flags): Listener {
       say(`Reading ${targetLine(event.target)}`);
     if (event.type === 'warning') say(event.message);
     if (event.type === 'progress' && (process.stderr.isTTY || debug || apply)) say(event.message);
-    if (event.type === 'read' && debug && event.state !== 'reading') {
-      const result = event.state === 'done' ? event.items : 'failed';
-      say(
-        `${String(event.milliseconds).padStart(6)} ms  ${[event.kind, event.scope].filter(Boolean).join(' ')}: ${result}`,
-      );
-    }
+    if (event.type === 'call' && debug)
+      say(`${String(event.milliseconds).padStart(6)} ms  ${event.call}${event.failed ? ': failed' : ''}`);
   };
 }
 

@@ -4,18 +4,46 @@ import type { ProviderName } from '../inventory/kind.js';
 import type { Connect } from '../inventory/live-source.js';
 import type { Settings } from '../inventory/view.js';
 import { providers } from '../providers.js';
+import type { Listener } from './events.js';
 
-/** Each provider's client, made once and only if it is used. `admit` may refuse one by throwing. */
-export function connections(
-  settings: Settings,
-  signal: AbortSignal | undefined,
-  admit: (name: ProviderName) => void,
-): Connect {
-  const connect = memoize((name: ProviderName) =>
-    (providers.find((provider) => provider.name === name) as Provider).connect(settings, signal),
-  );
+interface Hooks {
+  signal?: AbortSignal;
+  emit: Listener;
+  /** May refuse a provider by throwing. */
+  admit(name: ProviderName): void;
+}
+
+/** Each provider's client, made once and only if it is used. */
+export function connections(settings: Settings, { signal, emit, admit }: Hooks): Connect {
+  const connect = memoize(async (name: ProviderName) => {
+    const provider = providers.find((candidate) => candidate.name === name) as Provider<Client>;
+    return timed(await provider.connect(settings, signal), emit);
+  });
   return async (name) => {
     admit(name);
     return connect(name);
+  };
+}
+
+/** What every provider's client has in common. `network` is a second account's. */
+interface Client {
+  call(...request: (string | { method?: string } | undefined)[]): Promise<unknown>;
+  network?: Client;
+}
+
+// Only the operation or the path is told: a body or a query may hold a token.
+function timed(client: Client, emit: Listener): Client {
+  return {
+    ...client,
+    network: client.network && timed(client.network, emit),
+    call(...request) {
+      const start = performance.now();
+      const call = request.flatMap((part) => (typeof part === 'string' ? part : (part?.method ?? []))).join(' ');
+      const tell = (failed: boolean) => (): void =>
+        emit({ type: 'call', call, failed, milliseconds: Math.round(performance.now() - start) });
+      const reply = client.call(...request);
+      reply.then(tell(false), tell(true));
+      return reply;
+    },
   };
 }

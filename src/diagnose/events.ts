@@ -18,6 +18,7 @@ export type RunEvent =
   | { type: 'target'; target: ReportTarget }
   | ReadEvent
   | CheckEvent
+  | { type: 'call'; call: string; failed: boolean; milliseconds: number }
   | { type: 'progress'; message: string }
   | { type: 'warning'; message: string };
 

@@ -110,8 +110,12 @@ async function openStored(given: Settings, paths: string[], replies: unknown[], 
 async function openLive(given: Settings, signal: AbortSignal | undefined, emit: Listener): Promise<Opened> {
   const aim = await takeAim(given);
   let refusal: Gap | undefined;
-  const connect = connections(aim.settings, signal, (name) => {
-    if (name === 'kubernetes' && refusal) throw new Unknown(refusal);
+  const connect = connections(aim.settings, {
+    signal,
+    emit,
+    admit(name) {
+      if (name === 'kubernetes' && refusal) throw new Unknown(refusal);
+    },
   });
   const read = (): Inventory => new Inventory(liveSource({ connect, signal, onRead: emit }));
   const inventory = read();

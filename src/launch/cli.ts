@@ -1,9 +1,14 @@
+import { EXIT } from '../cli/exit-codes.js';
 import { load } from './load.js';
 
 const { commandLine, keepCode } = load(__dirname);
 
 // `netdoctor ... | head` closes the pipe early, which is no fault.
-process.stdout.on('error', () => {});
+process.stdout.on('error', (error) => {
+  if (error.code === 'EPIPE') return;
+  process.stderr.write(`netdoctor: The output could not be written: ${error.message}\n`);
+  process.exit(EXIT.usage);
+});
 process.on('exit', keepCode);
 
 commandLine().then(async ({ main, explain }) => {

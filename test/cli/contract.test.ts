@@ -1,8 +1,9 @@
+import { execa } from 'execa';
 import { XMLParser } from 'fast-xml-parser';
 import { describe, expect, test } from 'vitest';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import { incidentOf } from '../../src/sample/incidents/index.js';
-import { netdoctor, reportOf, scratchFile } from '../support/run.js';
+import { ENTRY, netdoctor, reportOf, scratchFile } from '../support/run.js';
 
 const snapshotOf = (replies) => ['--snapshot', scratchFile('cluster.json', JSON.stringify(replies))];
 const HEALTHY = snapshotOf(kopsSample().replies());
@@ -60,10 +61,10 @@ test('the demo says that it is one', async () => {
   expect((await netdoctor(['--demo'])).stderr).toMatch(/^Reading kops cluster .*, demo data/);
 });
 
-test('--debug lists each read with its time, and no credential', async () => {
+test('--debug lists each call with its time, and no credential', async () => {
   const env = { AWS_SECRET_ACCESS_KEY: 'planted-secret', AWS_SESSION_TOKEN: 'planted-token' };
   const { stdout, stderr, exitCode } = await netdoctor(['scan', '--region', 'eu-west-1', '--debug'], { env });
-  expect(stderr).toMatch(/^ *\d+ ms {2}aws\.eksClusterNames: failed$/m);
+  expect(stderr).toMatch(/^ *\d+ ms {2}eks ListClusters: failed$/m);
   expect(stderr).not.toContain('planted');
   expect({ stdout, exitCode }).toEqual({ stdout: '', exitCode: 2 });
 });
@@ -109,4 +110,11 @@ describe('--fix', () => {
   test('takes no part of one', async () => {
     expect((await netdoctor([...applying, 'security-group'])).exitCode).toBe(2);
   });
+});
+
+test.runIf(process.platform === 'linux')('a report that cannot be written is an error', async () => {
+  const { exitCode, stderr } = await execa({
+    reject: false,
+  })`sh -c ${'"$@" >/dev/full'} sh ${process.execPath} ${ENTRY} --demo`;
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('could not be written') });
 });
