@@ -3,12 +3,7 @@ import { load } from './load.js';
 
 const { commandLine, keepCode } = load(__dirname);
 
-// `netdoctor ... | head` closes the pipe early, which is no fault.
-process.stdout.on('error', (error) => {
-  if (error.code === 'EPIPE') return;
-  process.stderr.write(`netdoctor: The output could not be written: ${error.message}\n`);
-  process.exit(EXIT.usage);
-});
+process.stdout.on('error', checkWritten);
 process.on('exit', keepCode);
 
 commandLine().then(async ({ main, explain }) => {
@@ -18,5 +13,15 @@ commandLine().then(async ({ main, explain }) => {
 
 // Reads that were started ahead and never needed must not hold the exit up.
 function leave(code: number): void {
-  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+  process.stdout.write('', (error) => {
+    checkWritten(error);
+    process.stderr.write('', () => process.exit(code));
+  });
+}
+
+// `netdoctor ... | head` closes the pipe early, which is no fault.
+function checkWritten(error?: NodeJS.ErrnoException | null): void {
+  if (!error || error.code === 'EPIPE') return;
+  process.stderr.write(`netdoctor: The output could not be written: ${error.message}\n`);
+  process.exit(EXIT.usage);
 }
