@@ -8,6 +8,8 @@ errors:
   - pattern: "Unable to connect to the server: (context deadline exceeded|net/http: (request canceled while waiting for connection|TLS handshake timeout))"
   - pattern: '(couldn''t get current server API group list|Kubernetes cluster unreachable).{0,300}?dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): (i/o timeout|connect: (connection|operation) timed out)'
   - pattern: "(couldn't get current server API group list|Kubernetes cluster unreachable).{0,300}?(context deadline exceeded|request canceled while waiting for connection)"
+  - pattern: You must be logged in to the server
+    priority: -1
   # Other calls time out in the same words, and their playbooks know more of the text.
   - pattern: 'Get "?https://[^\s"]+/(api(?!/(?!v1/(namespaces|nodes|pods|services)))|apis|version|healthz|readyz)\b[^\s"]*"?: dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): i/o timeout'
     priority: -1
@@ -41,6 +43,13 @@ hypotheses:
       - aws eks describe-cluster --name CLUSTER --query cluster.resourcesVpcConfig
       - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(controlPlaneEndpointsConfig,masterAuthorizedNetworksConfig)'
 
+  - title: The nodes cannot reach the API server behind the kubernetes Service
+    if: "!has(input.client) && server.isClusterAddress"
+    trace: { from: cluster.workers, to: server.target }
+    ruledOut: Every worker reaches the control plane.
+    manual:
+      - kubectl get endpointslices -l kubernetes.io/service-name=kubernetes
+      - aws ec2 describe-security-groups --group-ids CONTROL_PLANE_GROUP
   - title: The API server's load balancer can serve nobody
     if: size(server.prerequisites) > 0
     each: { flow: server.prerequisites }
@@ -63,6 +72,12 @@ notCovered:
 probes: "probeApiServer(has(input.endpoint) ? input.endpoint : '')"
 
 otherwise:
+  - if: error.matches('must be logged in')
+    suspect: This is no network fault. The API server was reached, and does not accept the credentials
+    check: kubectl auth whoami
+  - if: server.isClusterAddress
+    suspect: kube-proxy is down on the pod's node, or a NetworkPolicy restricts the pod's egress
+    check: kubectl logs -n kube-system -l k8s-app=kube-proxy --tail 50
   - suspect: The client arrives from another address than you think, through a VPN, a proxy or NAT
     check: curl -s https://checkip.amazonaws.com
   - suspect: The kubeconfig names an old address, or another cluster's

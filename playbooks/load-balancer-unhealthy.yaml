@@ -201,6 +201,12 @@ hypotheses:
     ruledOut: Every hop from {{ input.client }} allows it.
     manual: ["aws elbv2 describe-load-balancers --query 'LoadBalancers[].[LoadBalancerName,Scheme,SecurityGroups]'"]
 
+  - title: The security groups admit no client at all
+    if: onAws && !has(input.client)
+    each: { exposure: exposures, pool: exposure.pools, flow: "aws.targetGroup(pool, error).entrances" }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: Each listener admits some clients.
+    manual: ["aws ec2 describe-security-groups --group-ids GROUP --query 'SecurityGroups[].IpPermissions'"]
   - title: It is internet-facing, and stands in a private subnet
     if: onAws
     each:
@@ -339,7 +345,7 @@ notes:
 
 notCovered:
   - What the application answers, and firewalls inside the machines.
-  - Whether the load balancer admits a client, unless one is named with --set client=ADDRESS.
+  - Whether the load balancer admits the right clients, unless one is named with --set client=ADDRESS.
 
 probes: "has(input.service) ? probeService(input.service) : has(input.ingress) ? probeIngress(input.ingress) : []"
 

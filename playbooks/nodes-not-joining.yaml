@@ -28,6 +28,22 @@ hypotheses:
       what: No worker instance of {{ cluster.name }} is running, so there is no path to trace.
       settle: "See whether they can launch: netdoctor --playbook no-active-load-balancer"
 
+  - title: A node group's public subnet assigns no public addresses
+    if: cluster.flavour == 'eks'
+    each: { subnet: aws.unaddressedSubnets(error) }
+    when: "true"
+    cause: no-public-address
+    resource: "{{ subnet }}"
+    explain: >-
+      A node group launches in {{ subnet }}, which routes to an internet gateway but has
+      MapPublicIpOnLaunch off, so its nodes have no way out.
+    fix:
+      advice: Create the node group again in private subnets. For nodes with public addresses, turn the setting on first.
+      formats:
+        cli: aws ec2 modify-subnet-attribute --region {{ quote(cluster.location) }} --subnet-id {{ quote(subnet) }} --map-public-ip-on-launch
+    ruledOut: No node group reports such a subnet.
+    manual:
+      - aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP --query 'nodegroup.[subnets,health]'
   - title: The nodes cannot reach the API server
     trace: { from: cluster.workers, to: "apiServer('').target" }
     ruledOut: Every worker reaches the API server, and its allow-list admits them.
@@ -38,6 +54,8 @@ hypotheses:
       - gcloud compute networks peerings list --network NETWORK
 
   - title: The nodes cannot reach the services that they start from
+    # Nodes that have all joined in a sealed VPC use a proxy.
+    if: cluster.cloud != 'aws' || !aws.isSealed || isFailing
     trace: { from: cluster.workers, to: cluster.joinTargets }
     ruledOut: Every worker reaches the cloud's APIs and registries.
     manual:

@@ -39,7 +39,7 @@ errors:
     set: { kind: aggregated }
   - pattern: Metrics API not available
     set: { kind: aggregated, webhook: metrics.k8s.io }
-  - pattern: the server is currently unable to handle the request|unable to retrieve the complete list of server APIs|FailedDiscoveryCheck
+  - pattern: the server is currently unable to handle the request|unable to retrieve the complete list of server APIs|FailedDiscoveryCheck|failing or missing response from
     priority: -1
     set: { kind: aggregated }
   - pattern: no endpoints available for service|no service port \d+ found for service

@@ -12,6 +12,8 @@ export interface Balancing {
   balancersOf(world: World, request: BalancerRequest): Balancer[];
   /** Those that the controllers made for `NS/NAME`, or with '' for anything. Needs no Kubernetes access. */
   marked(world: World, key: string): Balancer[];
+  /** Where the address is a load balancer's own: that port of it, and the targets behind. */
+  frontAt?(world: World, to: Endpoint, protocol: Protocol, port: number): Target | undefined;
 }
 
 export interface Balancer {

@@ -35,6 +35,8 @@ export interface Cloud {
 export interface ApiServer extends Target {
   /** One line for each way in, with the sources that it admits. */
   admitted: string[];
+  /** It is dialled at the `kubernetes` Service's address, as only the cluster's own members do. */
+  isClusterAddress?: boolean;
   /** Flows that must work for any client to be served, such as a load balancer's health checks. */
   prerequisites: { from: Endpoint; to: Target }[];
 }
@@ -46,6 +48,8 @@ export interface Enforcement {
   ipBlockMatchesPods: boolean;
   /** Pods that the engine leaves alone. */
   skips?(pod: Endpoint): boolean;
+  /** The setting, if one is on, by which a pod that no policy selects can neither send nor receive. */
+  closedBy?: string;
 }
 
 export interface Nameservice {

@@ -13,6 +13,7 @@ import { directTarget } from './world.js';
 const ApiServerType = shape('ApiServer', 'The API server as clients dial it.', {
   target: [TargetType, 'What to trace a client to.'],
   admitted: [list(text), 'One line for each way in, with the sources that it admits.'],
+  isClusterAddress: [flag, "Whether it is dialled at the `kubernetes` Service's address."],
   prerequisites: [list(FlowType), 'Flows that must work for any client, such as health checks.'],
 });
 
@@ -75,6 +76,9 @@ function show(server: ApiServer): Value<typeof ApiServerType> {
     target: server,
     get admitted() {
       return server.admitted;
+    },
+    get isClusterAddress() {
+      return server.isClusterAddress === true;
     },
     get prerequisites() {
       return server.prerequisites;

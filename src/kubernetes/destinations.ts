@@ -34,7 +34,12 @@ export function targetsNamed(
     () => (/^[\d.]+(\/32)?$/.test(text) ? serviceAt(world, text.replace('/32', '')) : undefined),
   );
   if (service) return [serviceTarget(world, keyOf(service), protocol, port, dialling)];
-  return endpoints.map((to) => nodePortAt(world, to, protocol, port) ?? directTarget(world, to, protocol, port));
+  return endpoints.map(
+    (to) =>
+      nodePortAt(world, to, protocol, port) ??
+      world.cloud.balancing.frontAt?.(world, to, protocol, port) ??
+      directTarget(world, to, protocol, port),
+  );
 }
 
 const byClusterIp = ({ spec }: V1Service): string | undefined => spec?.clusterIP;

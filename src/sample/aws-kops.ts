@@ -3,12 +3,14 @@ import { type AwsOptions, AwsSample, type Machine } from './aws.js';
 import type { SampleBalancer, SampleClassic } from './aws-balancers.js';
 import { type Tagging, tagList } from './aws-vpc.js';
 
+const OFFICE_OUTSIDE = '192.0.2.64/26';
+
 export interface KopsOptions extends AwsOptions {
   /** What stands in front of the API server. Default: `nlb-with-group`, as kops builds it from 1.29. */
   front?: 'classic' | 'nlb' | 'nlb-with-group' | 'none';
   /** Whether the API is served on the internet. By default it is internal. */
   internetFacing?: boolean;
-  /** `kubernetesApiAccess`. Default: the office. */
+  /** `kubernetesApiAccess`. Default: the office, by its public range where the API is served on the internet. */
   apiAccess?: string[];
 }
 
@@ -29,7 +31,8 @@ export class KopsSample extends AwsSample {
 
   constructor(options: KopsOptions) {
     super({ name: 'main.k8s.example', cni: 'calico', serviceRange: '100.64.0.0/13', ...options });
-    const { front = 'nlb-with-group', internetFacing, apiAccess = [this.office], nodes = 3 } = options;
+    const { front = 'nlb-with-group', internetFacing, nodes = 3 } = options;
+    const { apiAccess = [internetFacing ? OFFICE_OUTSIDE : this.office] } = options;
     this.#tagSubnets(this.publicSubnets, 'utility-', { SubnetType: 'Utility', 'kubernetes.io/role/elb': '1' });
     this.#tagSubnets(this.privateSubnets, '', { SubnetType: 'Private', 'kubernetes.io/role/internal-elb': '1' });
     for (const owned of [this.vpc, this.publicTable, this.privateTable]) owned.Tags = tagList(this.tags(this.name));

@@ -43,6 +43,39 @@ describe('on EKS', () => {
     expect((await run(sample)).verdict).toBe('no-cause-found');
   });
 
+  test('without the internet, the cure for a public-only endpoint is private access', async () => {
+    const sample = eksSample();
+    cutOff(sample);
+    addEndpoints(sample, ['ec2', 'ecr.api', 'ecr.dkr', 's3']);
+    sample.access.endpointPrivateAccess = false;
+    expect((await run(sample)).causes).toMatchObject([
+      { fix: { proven: true, changes: [{ enablePrivateAccess: true }] } },
+    ]);
+  });
+
+  test('a VPC with no way out at all is a fault only once a machine fails to join', async () => {
+    const sample = eksSample();
+    cutOff(sample);
+    cutOff({ privateTable: sample.publicTable });
+    expect((await run(sample)).verdict).toBe('no-cause-found');
+    sample.kubernetes.nodes.pop();
+    expect(faultsOf(await run(sample))).toEqual(['route']);
+  });
+
+  test('a node group that launches nothing names its public subnet without addresses', async () => {
+    const sample = eksSample();
+    const [bare, sound] = sample.publicSubnets;
+    [bare.MapPublicIpOnLaunch, sound.MapPublicIpOnLaunch] = [false, true];
+    const nodegroup = {
+      clusterName: 'orders',
+      nodegroupName: 'edge',
+      subnets: [bare, sound, sample.privateSubnets[0]].map(({ SubnetId }) => SubnetId),
+      health: { issues: [{ code: 'Ec2SubnetInvalidConfiguration' }] },
+    };
+    const replies = [...sample.replies().filter((reply) => !('nodegroups' in reply)), { nodegroup }];
+    expect((await run(sample, { replies })).causes.map(({ id }) => id)).toEqual([`no-public-address:${bare.SubnetId}`]);
+  });
+
   test("an endpoint's closed group breaks calls although NAT works", async () => {
     const sample = eksSample();
     const group = addEndpoints(sample, ['ecr.api']);

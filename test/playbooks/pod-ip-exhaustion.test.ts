@@ -64,6 +64,9 @@ describe('with the VPC CNI', () => {
     expect((await run(sample.replies())).causes.map(({ summary }) => summary)).toEqual([
       expect.stringContaining('no free aligned /28'),
     ]);
+    expect((await run(sample.cloudReplies())).causes).toEqual([]);
+    sample.workers[1].eni.Ipv4Prefixes = [{ Ipv4Prefix: sample.privateSubnets[1].CidrBlock.replace(/\d+$/, '28') }];
+    expect((await run(sample.cloudReplies())).causes).toMatchObject([{ code: 'subnet-full' }]);
     sample.workers[0].eni.PrivateIpAddresses.splice(-2, 1);
     expect(await idsOf(sample)).toEqual([]);
   });

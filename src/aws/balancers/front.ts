@@ -2,6 +2,7 @@ import { uniqBy } from 'es-toolkit';
 import type { World } from '../../facts/world.js';
 import { mapTogether, together } from '../../inventory/pending.js';
 import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
+import { policyHops } from '../../kubernetes/policy/hops.js';
 import { showAddresses } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { listOf } from '../../text/words.js';
@@ -77,7 +78,7 @@ function through(world: World, balancer: Balancer, pool: Pool, flow: Flow, { bey
           hop,
           ...state,
           ...hairpin,
-          ...world.connect(next),
+          ...connectAs(world, flow.from, next),
           ...(gap ? [unknown('NetworkPolicy', gap)] : []),
         ];
         return (beyond?.(from, to, port) ?? [[]]).map((more) => pathOf(next, [...hops, ...more]));
@@ -87,6 +88,15 @@ function through(world: World, balancer: Balancer, pool: Pool, flow: Flow, { bey
   const hopsOf = (paths: Path[]): Hop[] => paths.flatMap(({ hops }) => hops);
   const byZones = (keeps: boolean): Path[] => eitherWay(pool.crossesZones, (crosses) => trace(keeps, crosses), hopsOf);
   return [...eitherWay(pool.keepsClientAddress, byZones, hopsOf), ...checks];
+}
+
+// A pod whose address is kept is still that pod to the target's NetworkPolicies. Its own have been passed already.
+function connectAs(world: World, client: Endpoint, flow: Flow): Hop[] {
+  if (!client.pod || !client.addresses.equals(flow.from.addresses)) return world.connect(flow);
+  return walk(
+    ['network', () => world.connect({ ...flow, from: { ...flow.from, judgedBy: 'network' } })],
+    ['NetworkPolicy', () => policyHops(world, { ...flow, from: client }, 'ingress')],
+  );
 }
 
 function clientsSeen(world: World, flow: Flow): Place[] {

@@ -85,8 +85,8 @@ export function zoneHops(balancer: Balancer, pool: Pool, members: Located[]): Ho
   return [{ ...hop, status: stranded.length < members.length ? 'partial' : 'denied' }];
 }
 
-// Health was observed under the real configuration, whatever a proof has changed since.
-function realChecks(world: World, balancer: Balancer, pool: Pool): Hop[] {
+/** Health was observed under the real configuration, whatever a proof has changed since. */
+export function realChecks(world: World, balancer: Balancer, pool: Pool): Hop[] {
   const real = world.original ?? world;
   const same = balancersOf(real).items.find(({ id }) => id === balancer.id) ?? balancer;
   const paths = checkPaths(real, same, same.pools().find(({ id }) => id === pool.id) ?? pool);

@@ -15,6 +15,8 @@ export interface Balancer {
   internetFacing: boolean;
   subnetIds: string[];
   groups: string[];
+  /** PrivateLink clients skip the inbound rules of those groups. */
+  exemptsPrivateLink?: boolean;
   /** The description of its network interfaces. */
   description: string;
   /** Target groups; for a Classic, one for each listener. */

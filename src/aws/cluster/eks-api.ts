@@ -6,7 +6,8 @@ import { clusterOf } from '../../inventory/view.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { type Path, pathOf, unknown } from '../../trace/path.js';
+import { type Hop, type Path, pathOf, unknown } from '../../trace/path.js';
+import type { EksEndpointAccess } from '../changes/eks-endpoint-access.js';
 import { accessOf } from '../changes/forms/endpoint.js';
 import { dnsHostnames, dnsSupport } from '../kinds/network.js';
 import { cross } from '../trace/cross.js';
@@ -15,8 +16,9 @@ import { outside, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
 import { homeVpc, rangeOfVpc } from '../trace/vpc.js';
 import { admittedBy } from './admitted.js';
 import { allowListHop } from './allow-list.js';
-import { API_PORT, addressOf, type Dialled, strangerHop, withHops } from './dialled.js';
+import { API_PORT, addressOf, type Dialled, isClusterAddress, strangerHop, withHops } from './dialled.js';
 import { controlPlaneGroups, eksClusterOf, privateEndpoint } from './eks.js';
+import { isCutOff } from './hosts.js';
 import { nameserversOf, prefetchDns } from './services.js';
 
 export function eksApiServer(world: World, dialled: Dialled): ApiServer {
@@ -52,6 +54,7 @@ export function eksApiServer(world: World, dialled: Dialled): ApiServer {
     protocol: 'tcp',
     port: API_PORT,
     reach(from) {
+      if (from.node && isClusterAddress(world, dialled)) return privately(from);
       prefetchDns(world);
       const address = addressOf(dialled);
       const isOtherName = dialled?.host.endsWith('.amazonaws.com') && !servers.includes(dialled.host);
@@ -66,6 +69,9 @@ export function eksApiServer(world: World, dialled: Dialled): ApiServer {
         `Public endpoint: ${isPublic ? `${listOf(publicAccessCidrs, 40)}, by publicAccessCidrs` : 'off'}`,
         `Private endpoint: ${isPrivate ? admittedBy(world, controlPlaneGroups(world), API_PORT) : 'off'}`,
       ];
+    },
+    get isClusterAddress() {
+      return isClusterAddress(world, dialled);
     },
     prerequisites: [],
   };
@@ -116,7 +122,31 @@ function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[]
       ]),
     ];
   const [hops, seen] = isInVpc(world, from)
-    ? [world.connect(flow), cross(world, flow).seen]
+    ? [world.connect(flow).map((hop) => orPrivately(world, from, hop)), cross(world, flow).seen]
     : [[], [outside(from.label, from.addresses)]];
   return [pathOf(flow, [...hops, ...sideBySide(seen.map((client) => [allowListHop(world, client)]))])];
+}
+
+// A VPC that is meant to do without the internet needs the private endpoint, not a NAT gateway.
+function orPrivately(world: World, from: Endpoint, hop: Hop): Hop {
+  if (!hop.findings?.some(({ code }) => code === 'route') || !ifKnown(() => isCutOff(world, from))) return hop;
+  const { name: cluster = '', resourcesVpcConfig } = eksClusterOf(world);
+  const { publicAccessCidrs: keep, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
+  if (endpointPrivateAccess) return hop;
+  const change: EksEndpointAccess = {
+    type: 'aws.eks-endpoint-access',
+    cluster,
+    keep,
+    add: [],
+    enablePrivateAccess: true,
+  };
+  const findings = hop.findings.map((finding) => ({
+    ...finding,
+    evidence: [
+      ...finding.evidence,
+      `endpointPrivateAccess of ${cluster} is off, so clients in the VPC need the internet.`,
+    ],
+    propose: () => ({ changes: [change] }),
+  }));
+  return { ...hop, findings };
 }

@@ -76,7 +76,7 @@ function serviceTarget(world: World, service: string, host: Host): Target {
 }
 
 /** With no default route and some endpoints, the VPC is meant to do without the internet. */
-function isCutOff(world: World, from: Endpoint): boolean {
+export function isCutOff(world: World, from: Endpoint): boolean {
   const exits = placesFor(world, from).flatMap(({ subnet }) =>
     subnet ? exitsOf(world, tableOf(world, subnet), SOMEWHERE_PUBLIC) : [],
   );

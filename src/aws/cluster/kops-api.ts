@@ -9,6 +9,7 @@ import { shell } from '../../text/shell.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
 import { denied, type Hop, type Path } from '../../trace/path.js';
 import { frontEndpoint, locatedMembers, nodesOf } from '../balancers/ends.js';
+import { entranceOf } from '../balancers/entrance.js';
 import { exposureOf } from '../balancers/exposure.js';
 import { frontOf } from '../balancers/front.js';
 import { healthChecksOf } from '../balancers/health.js';
@@ -20,7 +21,7 @@ import { placesOf } from '../trace/locate.js';
 import { SOMEWHERE_PUBLIC } from '../trace/place.js';
 import { homeVpc } from '../trace/vpc.js';
 import { admittedBy } from './admitted.js';
-import { API_PORT, addressOf, type Dialled, strangerHop, withHops } from './dialled.js';
+import { API_PORT, addressOf, type Dialled, isClusterAddress, strangerHop, withHops } from './dialled.js';
 import { isControlPlane, machineEndpoint, machinesOf } from './machines.js';
 
 const PLACEHOLDER = '203.0.113.123';
@@ -50,6 +51,9 @@ export function kopsApiServer(world: World, dialled: Dialled): ApiServer {
     protocol: 'tcp',
     port,
     reach,
+    get isClusterAddress() {
+      return isClusterAddress(world, dialled);
+    },
     get admitted() {
       const fronts = frontsOf(world);
       if (fronts.length === 0) return [`The control plane, port ${port}: ${admittedAt(world, masters(world), port)}`];
@@ -66,7 +70,10 @@ export function kopsApiServer(world: World, dialled: Dialled): ApiServer {
         clientListeners(balancer, dialled).flatMap((listener) => listener.pools()),
         ({ id }) => id,
       );
-      const checks = mapTogether(pools, (pool) => healthChecksOf(world, balancer, pool));
+      const checks = [
+        ...mapTogether(pools, (pool) => healthChecksOf(world, balancer, pool)),
+        ...clientListeners(balancer, dialled).map((listener) => entranceOf(world, balancer, listener)),
+      ];
       return balancer.internetFacing ? [exposureOf(world, balancer, port), ...checks] : checks;
     },
   };
@@ -101,6 +108,7 @@ const frontsOf = derived((world: World): Balancer[] => {
 
 // With no balancer, the client dials the control plane's own addresses.
 function wayIn(world: World, dialled: Dialled, from?: Endpoint): { balancer?: Balancer; isStranger?: boolean } {
+  if (isClusterAddress(world, dialled)) return {};
   const fronts = frontsOf(world);
   const address = addressOf(dialled);
   const named = fronts.find(

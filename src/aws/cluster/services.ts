@@ -5,13 +5,14 @@ import { configMaps, daemonSets, nodes } from '../../kubernetes/kinds/workloads.
 import { familyOf } from '../../net/addresses.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import { dhcpOptions, dnsHostnames, dnsSupport, vpcs } from '../kinds/network.js';
-import { vpcCni } from '../trace/cni.js';
+import { cniSetting, vpcCni } from '../trace/cni.js';
 import { hasCluster, homeVpc, resolverOf } from '../trace/vpc.js';
 import { eksClusterOf } from './eks.js';
 
 // What AWS itself provides to a cluster: DNS, and the enforcement of NetworkPolicies.
 
 const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
+const MODE = 'NETWORK_POLICY_ENFORCING_MODE';
 const SETTINGS = 'kube-system/amazon-vpc-cni';
 
 /** The VPC CNI's own enforcement, which takes both its agent's flag and its controller's switch. */
@@ -22,7 +23,8 @@ export function enforcementOf(view: View): Enforcement | undefined {
   if (!isAutoMode(view) && !flags.some((flag) => /^--enable-network-policy(=true)?$/.test(flag))) return undefined;
   const isOn =
     view.inventory.find(configMaps, SETTINGS, SETTINGS)?.data?.['enable-network-policy-controller'] === 'true';
-  return isOn ? { engine: 'the VPC CNI', ipBlockMatchesPods: true, skips } : undefined;
+  const closedBy = cniSetting(view, MODE) === 'strict' ? `${MODE}=strict` : undefined;
+  return isOn ? { engine: 'the VPC CNI', ipBlockMatchesPods: true, skips, closedBy } : undefined;
 }
 
 function skips({ pod, node }: Endpoint): boolean {

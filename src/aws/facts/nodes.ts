@@ -1,12 +1,14 @@
-import { type Fact, fact } from '../../facts/fact.js';
+import type { Nodegroup } from '@aws-sdk/client-eks';
+import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { flag, list, shape, text } from '../../facts/types.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
-import { clusterOf } from '../../inventory/view.js';
+import { clusterOf, type View } from '../../inventory/view.js';
 import { nodegroupNames, nodegroups } from '../kinds/compute.js';
 import { dnsHostnames } from '../kinds/network.js';
 import { NodeLimitType, nodeLimits } from '../pods/node-limits.js';
 import { discoversSubnets, PodSubnetType, podSubnets } from '../pods/subnets.js';
+import { isSealed, lackingPublicAddresses } from '../subnets/ways-out.js';
 import { homeVpc } from '../trace/vpc.js';
 
 const IssueType = shape('NodegroupIssue', 'What EKS says is wrong with a managed node group.', {
@@ -27,17 +29,28 @@ export const nodeFacts: Fact[] = [
     'aws.nodegroupIssues',
     'The health issues of the managed node groups that could be read.',
     list(IssueType),
-    (world) => {
-      const { flavour, name } = clusterOf(world);
-      const names = flavour === 'eks' ? world.inventory.listing(nodegroupNames, name).items : [];
-      return mapTogether(names, (nodegroup) =>
-        world.inventory
-          .listing(nodegroups, `${name}/${nodegroup}`)
-          .items.flatMap(({ health }) => health?.issues ?? [])
-          .map(({ code, message = '' }) => ({ nodegroup, code: `${code}`, message })),
-      ).flat();
+    (world) =>
+      groupsOf(world).flatMap(({ nodegroupName, health }) =>
+        (health?.issues ?? []).map(({ code, message = '' }) => ({
+          nodegroup: `${nodegroupName}`,
+          code: `${code}`,
+          message,
+        })),
+      ),
+  ),
+  factFunction(
+    'aws.unaddressedSubnets',
+    'The public subnets that assign no public address, of those that EKS refuses a node group for, there or in this error.',
+    { parameters: { error: text }, returns: list(text) },
+    (world, { error }) => {
+      const refused = groupsOf(world).filter(({ health }) =>
+        health?.issues?.some(({ code }) => code === 'Ec2SubnetInvalidConfiguration'),
+      );
+      const named = (/automatically assign public IP/i.test(error) && error.match(/subnet-[\da-f]+/g)) || [];
+      return lackingPublicAddresses(world, [...refused.flatMap(({ subnets = [] }) => subnets), ...named]);
     },
   ),
+  fact('aws.isSealed', 'Whether the VPC has neither a default route nor an interface endpoint.', flag, isSealed),
   fact('aws.podSubnets', 'The subnets that nodes and pods take addresses from.', list(PodSubnetType), podSubnets),
   fact(
     'aws.nodeLimits',
@@ -52,3 +65,9 @@ export const nodeFacts: Fact[] = [
     (world) => ifKnown(() => discoversSubnets(world)) === true,
   ),
 ];
+
+function groupsOf(view: View): Nodegroup[] {
+  const { flavour, name } = clusterOf(view);
+  const names = flavour === 'eks' ? view.inventory.listing(nodegroupNames, name).items : [];
+  return mapTogether(names, (group) => view.inventory.listing(nodegroups, `${name}/${group}`).items).flat();
+}

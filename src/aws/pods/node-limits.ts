@@ -26,7 +26,10 @@ export function nodeLimits(view: View): Value<typeof NodeLimitType>[] {
   const all = view.inventory.list(pods);
   const stuck = [...indexBy(all.filter(isWaitingForAddress), nodeOf)];
   return mapTogether(stuck, ([node = '', waiting]) => {
-    const machine = machinesOf(view).find(({ PrivateIpAddress }) => PrivateIpAddress === waiting[0]?.status?.hostIP);
+    const machine = machinesOf(view).find(
+      ({ PrivateIpAddress, PrivateDnsName }) =>
+        PrivateDnsName === node || PrivateIpAddress === waiting[0]?.status?.hostIP,
+    );
     if (!machine) return [];
     const instanceType = `${machine.InstanceType}`;
     const { MaximumNetworkInterfaces = 0, Ipv4AddressesPerInterface = 0 } =

@@ -8,7 +8,7 @@ import type { View } from '../../inventory/view.js';
 import { eniConfigs } from '../../kubernetes/kinds/traffic.js';
 import { RangeSet } from '../../net/range-set.js';
 import { machinesOf } from '../cluster/machines.js';
-import { subnets } from '../kinds/network.js';
+import { networkInterfaces, subnets } from '../kinds/network.js';
 import { clusterGroups } from '../scaling-groups.js';
 import { tagOf } from '../tags.js';
 import { cniSetting, vpcCni } from '../trace/cni.js';
@@ -52,9 +52,7 @@ export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
       holds: [ofNodes.includes(id) && 'nodes', hasPods && 'pods'].filter(Boolean).join(' and '),
       free: subnet.AvailableIpAddressCount ?? 0,
       get freePrefixes() {
-        return hasPods && cniSetting(view, 'ENABLE_PREFIX_DELEGATION') === 'true'
-          ? freePrefixesOf(view, subnet)
-          : undefined;
+        return hasPods && usesPrefixes(view) ? freePrefixesOf(view, subnet) : undefined;
       },
       get overflow() {
         return podsShare ? overflowOf(view, subnet) : [];
@@ -73,6 +71,14 @@ export function customSubnets(view: View): string[] | undefined {
 export function discoversSubnets(view: View): boolean {
   const [, major, minor] = /:v?(\d+)\.(\d+)/.exec(vpcCni(view)?.[0]?.image ?? '') ?? [];
   return (Number(major) > 1 || Number(minor) >= 18) && cniSetting(view, 'ENABLE_SUBNET_DISCOVERY') !== 'false';
+}
+
+// Where Kubernetes cannot be read, the interfaces give it away.
+function usesPrefixes(view: View): boolean {
+  return (
+    ifKnown(() => cniSetting(view, 'ENABLE_PREFIX_DELEGATION') === 'true') ??
+    view.inventory.list(networkInterfaces, homeVpc(view)).some(({ Ipv4Prefixes }) => Ipv4Prefixes?.length)
+  );
 }
 
 const zoneOf = ({ AvailabilityZone }: Subnet): string | undefined => AvailabilityZone;

@@ -1,8 +1,12 @@
 import { type Fact, factFunction } from '../../facts/fact.js';
+import { FlowType } from '../../facts/shapes.js';
 import { flag, list, optional, shape, text, type Value } from '../../facts/types.js';
 import type { World } from '../../facts/world.js';
+import { ifKnown } from '../../inventory/unknown.js';
 import { InquiryType, PoolType } from '../../kubernetes/balancing/facts.js';
 import type { PoolState } from '../../kubernetes/balancing/pools.js';
+import { entranceOf } from '../balancers/entrance.js';
+import type { Listener } from '../balancers/model.js';
 import { ChoiceType, showChoice } from '../controllers/group-facts.js';
 import { SubnetType } from '../subnets/facts.js';
 import { vpcSubnets } from '../subnets/subnet.js';
@@ -13,6 +17,7 @@ const TargetGroupType = shape('TargetGroup', 'What only AWS knows of a pool.', {
   balancer: [text, 'Its load balancer, for a sentence.'],
   internetFacing: [flag, "That load balancer's scheme."],
   subnets: [list(SubnetType), 'And its subnets.'],
+  entrances: [list(FlowType), 'For each listener that is seen to send to it, whether any client gets in.'],
   prefix: [text, 'What the keys of the annotations for it start with.'],
   successCodes: [text, 'The status codes that pass the health check.'],
   misfit: [optional(text), 'Why the pods cannot be targets of its type.'],
@@ -47,6 +52,14 @@ function show(world: World, pool: PoolState, error: string): Value<typeof Target
     successCodes: group.check?.codes ?? '200',
     get subnets() {
       return vpcSubnets(world).filter(({ id }) => balancer.subnetIds.includes(id));
+    },
+    get entrances() {
+      const isOwn = ({ pools }: Listener): boolean => pools().some(({ id }) => id === group.id);
+      const calls = (ifKnown(() => balancer.listeners().filter(isOwn)) ?? []).map((one) =>
+        entranceOf(world, balancer, one),
+      );
+      // An ALB's listeners are alternatives, and without its rules any of them counts as this pool's.
+      return balancer.type === 'application' && calls.some(({ from, to }) => to.reach(from).length === 0) ? [] : calls;
     },
     get misfit() {
       return misfitOf(world, pool);

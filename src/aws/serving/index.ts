@@ -12,6 +12,7 @@ import { deployments } from '../../kubernetes/kinds/workloads.js';
 import { shell } from '../../text/shell.js';
 import type { Target } from '../../trace/path.js';
 import { frontOf } from '../balancers/front.js';
+import { frontAt } from '../balancers/front-at.js';
 import { balancersOf, prefetchBalancer } from '../balancers/list.js';
 import type * as aws from '../balancers/model.js';
 import { claimOf } from '../controllers/claim.js';
@@ -36,6 +37,7 @@ export const balancing: Balancing = {
     for (const kind of kinds) world.inventory.prefetch(kind);
   },
   claim: claimOf,
+  frontAt,
   balancersOf: (world, request) =>
     [...addressed(world, request), ...bound(world, request)].map((one) => serving(world, one, request)),
   marked: (world, key) =>
@@ -83,6 +85,12 @@ function serving(world: World, balancer: aws.Balancer, request?: BalancerRequest
   return {
     get pools() {
       const routed = request ? routesOf(world, balancer, request) : balancer.pools().map((group) => ({ group }));
+      if (request && routed.length === 0 && request.routes.some((route) => routedPort(world, route))) {
+        throw new Unknown({
+          what: `${balancer.label} sends to no target group of ${request.label}.`,
+          settle: `See why its controller has made no rule: kubectl describe ${request.handle}`,
+        });
+      }
       return routed.map((purpose) => poolOf(world, { balancer, request, ...purpose }));
     },
     fronts: (pools) => frontsOf(world, balancer, pools),

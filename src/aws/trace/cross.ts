@@ -1,5 +1,5 @@
 import { mapTogether } from '../../inventory/pending.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { type Addresses, ANYWHERE, addresses, familyOf, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { RangeSet } from '../../net/range-set.js';
@@ -16,6 +16,7 @@ import { betweenNodes, isOffVpc, nodePlaces, POD_NETWORK, unreachableOverlay, us
 import { narrowed, type Place, sitePlaces } from './place.js';
 import { blocksOfVpc, hasCluster, homeVpc, rangeOfVpc } from './vpc.js';
 
+const EXTERNAL_SNAT = 'AWS_VPC_K8S_CNI_EXTERNALSNAT';
 const LINK_LOCAL = addresses('169.254.0.0/16');
 const LINK_LOCAL_RESOLVER = addresses('169.254.169.253');
 
@@ -45,7 +46,8 @@ export function cross(view: View, flow: Flow): Leg {
       what: `No way leads from ${from.label} to ${to.label} that netdoctor can follow.`,
       settle: 'Trace the two addresses with VPC Reachability Analyzer.',
     });
-  return alongside(mapTogether(ways, (trip) => legOf(view, trip)));
+  const { hops, seen } = alongside(mapTogether(ways, (trip) => legOf(view, trip)));
+  return { hops: from.pod ? hops.map((hop) => withSnatSetting(view, hop)) : hops, seen };
 }
 
 /** Equal where the same groups, ACL and routes apply, to the endpoint and to its node. */
@@ -114,7 +116,21 @@ function isMasqueraded(view: View, from: Endpoint, to: Place): boolean {
   if (isOffVpc(view, from)) return true;
   // A Fargate pod is its own node.
   if (to.subnet?.VpcId === homeVpc(view) || from.addresses.overlaps(addresses(node.address))) return false;
-  if (hasStrictGroups(view, from) || cniSetting(view, 'AWS_VPC_K8S_CNI_EXTERNALSNAT') === 'true') return false;
+  if (hasStrictGroups(view, from) || cniSetting(view, EXTERNAL_SNAT) === 'true') return false;
   const excluded = cniSetting(view, 'AWS_VPC_K8S_CNI_EXCLUDE_SNAT_CIDRS')?.match(/[\d.]+\/\d+/g) ?? [];
   return !addresses(excluded.filter(familyOf)).covers(to.addresses);
+}
+
+// The node's public address would serve, if the pod were given it.
+function withSnatSetting(view: View, hop: Hop): Hop {
+  if (!hop.findings?.some(({ code }) => code === 'no-public-address')) return hop;
+  if (ifKnown(() => cniSetting(view, EXTERNAL_SNAT)) !== 'true') return hop;
+  const why = `aws-node has ${EXTERNAL_SNAT}=true, so pods keep their own address and need a route to a NAT gateway.`;
+  const advice = `Run the nodes in a subnet that routes to a NAT gateway. If they have public addresses, setting ${EXTERNAL_SNAT}=false works too.`;
+  const findings = hop.findings.map((one) => ({
+    ...one,
+    evidence: [why, ...one.evidence],
+    propose: () => ({ advice }),
+  }));
+  return { ...hop, findings };
 }

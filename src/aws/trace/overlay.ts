@@ -74,6 +74,8 @@ function workloadOf({ pod }: Endpoint): string {
   return `${pod?.namespace}/${pod?.ownerKind ? pod.name.replace(suffixes, '') : pod?.name}`;
 }
 
+const UNUSED_PORT = { protocol: 'udp', port: 4790 } as const;
+
 type Pair = { from: Place; to: Place };
 
 function tunnelled(view: View, pair: Pair): Hop[] {
@@ -89,9 +91,12 @@ function tunnelled(view: View, pair: Pair): Hop[] {
   }));
   const [open, closed] = partition(tried, ({ hops }) => statusOf(hops) === 'allowed');
   const services = (some: typeof tried): string => listOf(some.map(({ service }) => service));
-  if (!open[0]) {
+  // A rule for one tunnel's port shows which is used. Rules for all of UDP show nothing.
+  const isByChance =
+    only && closed.length > 0 && statusOf(throughTunnel(view, pair, { ...only, ...UNUSED_PORT })) === 'allowed';
+  if (!open[0] || isByChance) {
     throw new Unknown({
-      what: `It is not known which tunnel carries the pod network, and none of ${services(closed)} is shown to be open between the nodes.`,
+      what: `It is not known which tunnel carries the pod network, and ${services(closed)} may not get between the nodes.`,
       settle: `Find the network plugin's encapsulation: ${shell('kubectl', 'get', 'daemonsets', '-A')}`,
     });
   }

@@ -17,6 +17,7 @@ import { policyNearMisses } from './near-misses.js';
 import { type Direction, isolating } from './policies.js';
 import { proposePolicy } from './propose.js';
 import { farEnd, PEER_SIDE, type PeerRule, rulesOf } from './rules.js';
+import { unselectedHop } from './unselected.js';
 
 const NAME = 'NetworkPolicy';
 
@@ -33,7 +34,8 @@ export function policyHops(world: World, flow: Flow, direction: Direction): Hop[
     () => foreignPolicyGap(world, pod.namespace),
   );
   const isOpen = !(policies instanceof Unknown) && policies.length === 0;
-  if (isOpen && !foreign) return [allowed(NAME, `none restricts ${direction} of ${own.label}`)];
+  if (isOpen && !foreign)
+    return [unselectedHop(world, own, flow, direction) ?? allowed(NAME, `none restricts ${direction} of ${own.label}`)];
 
   // Only now does it matter whether anything enforces policies.
   const enforcement = attempt(() => enforcementOf(world));

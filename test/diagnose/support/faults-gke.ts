@@ -45,8 +45,15 @@ export const GKE_FAULTS: Record<string, Fault> = {
   },
   'a rule denies all ingress': {
     code: 'firewall-ingress',
-    make: ({ sample }) =>
-      sample.addFirewall('shut-in', { priority: 900, sourceRanges: ['0.0.0.0/0'], denied: EVERYTHING }).name,
+    plan: { internal: true },
+    make: ({ sample }) => denyIngress(sample),
+  },
+  // No fix admits the whole internet unasked.
+  'a rule denies all ingress, to a public Service too': {
+    code: 'firewall-ingress',
+    plan: { exposure: 'service', internal: false },
+    manual: true,
+    make: ({ sample }) => denyIngress(sample),
   },
   'a rule denies all egress': {
     code: 'firewall-egress',
@@ -122,4 +129,8 @@ function ruleOf({ firewalls }, suffix: string) {
 
 function denyEgress(sample, denied: object[]) {
   return sample.addFirewall('shut-out', { direction: 'EGRESS', destinationRanges: ['0.0.0.0/0'], denied }).name;
+}
+
+function denyIngress(sample) {
+  return sample.addFirewall('shut-in', { priority: 900, sourceRanges: ['0.0.0.0/0'], denied: EVERYTHING }).name;
 }
