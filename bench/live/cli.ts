@@ -39,7 +39,7 @@ export async function raceCli(stage: Stage): Promise<{ name: string; own: number
 
 /** From the lines of `--debug`. A read that found nothing by a name is left out, since the CLI calls that an error. */
 function commandsIn(log: string): string[][] {
-  return [...log.matchAll(/ ms {2}(aws\.\w+) (.*): (\d+)$/gm)]
+  return [...log.matchAll(/ ms {2}read (aws\.\w+) ?(.*): (\d+)$/gm)]
     .filter(([, name, , items]) => name !== 'aws.eksClusters' || items !== '0')
     .map(([, name, scope]) => kinds.find((kind) => kind.name === name).command(scope || undefined));
 }

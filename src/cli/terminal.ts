@@ -35,10 +35,14 @@ export function progressOn({ debug, apply }: Flags): Listener {
       say(`Reading ${targetLine(event.target)}`);
     if (event.type === 'warning') say(event.message);
     if (event.type === 'progress' && (process.stderr.isTTY || debug || apply)) say(event.message);
-    if (event.type === 'call' && debug)
-      say(`${String(event.milliseconds).padStart(6)} ms  ${event.call}${event.failed ? ': failed' : ''}`);
+    if (!debug) return;
+    if (event.type === 'call') sayTimed(event.milliseconds, `${event.call}${event.failed ? ': failed' : ''}`);
+    if (event.type === 'read' && event.state === 'done')
+      sayTimed(event.milliseconds, `read ${[event.kind, event.scope].filter(Boolean).join(' ')}: ${event.items}`);
   };
 }
+
+const sayTimed = (milliseconds: number, text: string): void => say(`${String(milliseconds).padStart(6)} ms  ${text}`);
 
 /** Lines on stderr, which is for the person; stdout is for the report. */
 export function say(...lines: string[]): void {
