@@ -28,6 +28,8 @@ const vendors = await build({
   outdir: 'dist/vendor',
   format: 'esm',
   splitting: true,
+  // Proxy auto-config scripts would bring a JavaScript engine along, and the vendors' CLIs do not take them either.
+  external: ['pac-proxy-agent'],
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   define: { __filename: 'import.meta.filename' },
   plugins: vendorPlugins,

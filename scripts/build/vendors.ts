@@ -12,6 +12,7 @@ const PACKAGES = [
   'execa',
   'google-auth-library',
   'js-yaml',
+  'proxy-agent',
   'yaml',
 ];
 

@@ -6,6 +6,7 @@ import type { Settings } from '../../inventory/view.js';
 import { didYouMean } from '../../text/words.js';
 import { noLogin } from './errors.js';
 import { Client } from './sdk/sts.js';
+import { transport } from './transport.js';
 
 /** What the clients of all services share, so that a role is assumed, or an SSO token exchanged, only once. */
 export interface Login {
@@ -24,7 +25,9 @@ export async function logIn(
   if (named) await checkProfile(named);
   // Unlike the CLI, the SDK does not read AWS_DEFAULT_REGION.
   const stated = given || AWS_REGION || AWS_DEFAULT_REGION;
-  const { config } = new Client({ profile, ...(stated && { region: stated }) });
+  // `clientConfig` is for the calls that the credential chain makes, to SSO and STS.
+  const options = { profile, clientConfig: { requestHandler: transport(deadline) }, ...(stated && { region: stated }) };
+  const { config } = new Client(options);
   const region = await config.region().catch(() => {
     throw new Unknown({
       what: stated ? `${stated} is not an AWS region.` : 'No AWS region is set.',

@@ -4,6 +4,7 @@ import { within } from '../../inventory/within.js';
 import type { Service } from '../api.js';
 import type { Login } from './login.js';
 import { SDKS } from './sdk/index.js';
+import { transport } from './transport.js';
 
 // The rate limits are shared with the cluster's own controllers.
 const MOST_AT_ONCE = 20;
@@ -21,8 +22,7 @@ export async function serviceClient(
   signal?: AbortSignal,
 ): Promise<(operation: string, input: object) => Promise<Reply>> {
   const sdk = (await SDKS[service]()) as Sdk;
-  const requestHandler = { connectionTimeout: deadline / 6, requestTimeout: deadline / 2, throwOnRequestTimeout: true };
-  const client = new sdk.Client({ ...login, maxAttempts: MOST_ATTEMPTS, requestHandler });
+  const client = new sdk.Client({ ...login, maxAttempts: MOST_ATTEMPTS, requestHandler: transport(deadline) });
   const limit = pLimit(MOST_AT_ONCE);
   let lastAnswer = 0;
 
