@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import type { Call } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
@@ -27,7 +27,8 @@ export function entranceOf(world: World, balancer: Balancer, listener: Listener)
   const from = sited('any client', [outside('any client', SOMEWHERE_PUBLIC)]);
   const ends = { protocol: listener.protocols[0] as Protocol, port: listener.port };
   const reach = (): Path[] => {
-    const hops = doorsOf(world, balancer, listener).flatMap((door) => shutHop(world, balancer, door) ?? []);
+    const doors = uniqBy(doorsOf(world, balancer, listener), ({ groupIds, port }) => `${groupIds} ${port}`);
+    const hops = doors.flatMap((door) => shutHop(world, balancer, door) ?? []);
     return hops.length > 0 ? [{ ...ends, from: from.label, to: balancer.label, hops }] : [];
   };
   return { from, to: { ...ends, label: balancer.label, reach } };
