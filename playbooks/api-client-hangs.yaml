@@ -50,8 +50,17 @@ hypotheses:
     manual:
       - kubectl get endpointslices -l kubernetes.io/service-name=kubernetes
       - aws ec2 describe-security-groups --group-ids CONTROL_PLANE_GROUP
+
+  - title: The endpoint that is dialled is switched off
+    if: cluster.cloud == 'gcp' && !has(input.client) && size(server.prerequisites) > 0
+    each: { flow: server.prerequisites }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: It is switched on.
+    manual:
+      - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(controlPlaneEndpointsConfig)'
+
   - title: The API server's load balancer can serve nobody
-    if: size(server.prerequisites) > 0
+    if: cluster.cloud == 'aws' && size(server.prerequisites) > 0
     each: { flow: server.prerequisites }
     trace: { from: flow.from, to: flow.to }
     ruledOut: It has a healthy target, and its health checks get through.

@@ -10,11 +10,13 @@ if: "error != '' || cluster.flavour == 'gke'"
 clusterOptional: true
 
 let:
+  # A terminal may have wrapped the error in the middle of a word.
+  unspaced: error.split(' ').join('')
   isGke: cluster.found && cluster.flavour == 'gke'
 
 hypotheses:
   - title: The Terraform module reads a block that a cluster with public nodes lacks
-    if: error.matches('[Ii]nvalid ?index|empty ?list ?of ?object') && error.contains('private_cluster_config')
+    if: unspaced.matches('[Ii]nvalidindex|emptylistofobject') && unspaced.contains('private_cluster_config')
     when: "true"
     cause: terraform-module-bug
     resource: invalid-index
@@ -39,7 +41,7 @@ hypotheses:
       - grep -o '"Source":"[^"]*kubernetes-engine[^}]*' .terraform/modules/modules.json
 
   - title: The Terraform module has no range to put in its firewall rule
-    if: error.matches('[Nn]ull ?value') && error.matches('cluster_endpoint_for_nodes|cluster_subnet_cidr')
+    if: unspaced.matches('[Nn]ullvalue') && unspaced.matches('cluster_endpoint_for_nodes|cluster_subnet_cidr')
     when: "true"
     cause: terraform-module-bug
     resource: null-range

@@ -13,6 +13,8 @@ errors:
   - TargetGroup port is empty
   - Constraint constraints/compute\.restrictLoadBalancerCreationForTypes violated
   - (An active proxy-only subnetwork|A reserved and active subnetwork) is required
+  - 'Translation failed: invalid ingress spec|expected "NodePort" or "LoadBalancer"'
+  - { pattern: "(Error syncing|failed to ensure) load balancer.{0,600}?(IP_SPACE_EXHAUSTED|IP space of)", priority: 1 }
   - "not authorized to perform:? elasticloadbalancing:"
   - {
       pattern: "Error syncing load balancer|failed to ensure load balancer|Failed (build|deploy) model due to",
@@ -325,6 +327,23 @@ hypotheses:
     ruledOut: No standing warning tells of a refusal.
     manual: [gcloud org-policies describe compute.restrictLoadBalancerCreationForTypes --effective --project PROJECT]
 
+  - title: Its subnet has no address left
+    if: "!onAws"
+    each:
+      complaint: asked.complaints
+      subnet: "[excerpt(complaint.message, '(?<=IP space of .{0,200}/subnetworks/)[a-z0-9-]+')]"
+    when: subnet != ''
+    cause: subnet-full
+    resource: "{{ subnet }}/{{ subnet }}"
+    explain: "{{ complaint.subject }} shows that subnet {{ subnet }} has no address left for an internal load balancer."
+    evidence: "[complaint.message]"
+    fix:
+      advice: >-
+        Name another subnet in the Service's annotation networking.gke.io/internal-load-balancer-subnet. Or widen this
+        one, which cannot be undone: gcloud compute networks subnets expand-ip-range {{ quote(subnet) }} --prefix-length LENGTH
+    ruledOut: No standing warning tells of a full subnet.
+    manual: [gcloud compute addresses list --filter addressType=INTERNAL]
+
   - title: A Service behind the Ingress has neither endpoint groups nor a node port
     if: "!onAws"
     each: { request: asked.waiting }
@@ -347,6 +366,17 @@ hypotheses:
     explain: "{{ request.label }} sends to Service {{ key }}, which does not exist, so GKE makes no load balancer for it."
     fix: { advice: "Create the Service, or correct its name: kubectl edit {{ request.handle }}" }
     ruledOut: Its Services exist.
+    manual: [kubectl describe ingress NAME -n NAMESPACE]
+
+  - title: The Ingress names a port that its Service lacks
+    if: "!onAws"
+    each: { request: "asked.waiting.filter(request, request.kind == 'Ingress')", fault: missingPorts(request) }
+    when: claim(request).state == 'served'
+    cause: service-port-mismatch
+    resource: "{{ fault.resource }}"
+    explain: "GKE makes no load balancer for {{ request.label }}. {{ fault.summary }}"
+    fix: { advice: "Name one of the Service's own ports, not its targetPort: kubectl edit {{ request.handle }}" }
+    ruledOut: Its Services have the ports that it names.
     manual: [kubectl describe ingress NAME -n NAMESPACE]
 
 notes:

@@ -67,6 +67,13 @@ hypotheses:
       - kubectl describe service NAME -n NAMESPACE
       - aws ec2 describe-security-group-rules --filters Name=group-id,Values=NODE_GROUP
 
+  - title: A NetworkPolicy admits nobody to its pods
+    if: "!has(input.client)"
+    each: { flow: "sealedPorts(input.service, port)" }
+    trace: { from: flow.from, to: flow.to }
+    ruledOut: No enforced policy closes the pods' port to every client.
+    manual: [kubectl get networkpolicies -n NAMESPACE -o yaml]
+
   - title: The nodes do not admit the client on the node port
     if: has(input.client) && port >= 30000 && !inquiry(input.service, '', '').readable
     each: { client: endpoints(input.client) }
@@ -88,7 +95,7 @@ hypotheses:
 notes:
   - if: "!has(input.client)"
     text: >-
-      NetworkPolicies, node ports and load balancers depend on who calls, so they were not checked. Add
+      Whom NetworkPolicies, node ports and load balancers admit was not checked, since no client is named. Add
       --set client=ADDRESS or --set client=pod/NAMESPACE/NAME.
   - if: cluster.cloud == 'aws' && has(input.client) && ways.exists(way, way.way == 'node port')
     text: No controller opens a security group for a node port that has no load balancer in front of it.

@@ -17,6 +17,10 @@ keywords:
   ]
 
 errors:
+  # The closing quote shows that a wrapped name is whole.
+  - pattern: failed calling (?:admission )?webhook "(?<webhook>[\w.-]+)"
+    priority: 2
+    set: { kind: admission }
   - pattern: failed calling (?:admission )?webhook "?(?<webhook>[\w.-]+)
     priority: 2
     set: { kind: admission }

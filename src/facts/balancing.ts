@@ -10,6 +10,8 @@ export interface Balancing {
   claim(world: World, request: BalancerRequest): Claim;
   /** Those that serve a request. Throws `Unknown` for an address that no load balancer in sight has. */
   balancersOf(world: World, request: BalancerRequest): Balancer[];
+  /** Whether a Service that asks for no load balancer offers its pods to one, such as a Gateway's. */
+  isOffered?(request: BalancerRequest): boolean;
   /** Those that the controllers made for `NS/NAME`, or with '' for anything. Needs no Kubernetes access. */
   marked(world: World, key: string): Balancer[];
   /** Where the address is a load balancer's own: that port of it, and the targets behind. */

@@ -50,6 +50,8 @@ export interface Enforcement {
   skips?(pod: Endpoint): boolean;
   /** The setting, if one is on, by which a pod that no policy selects can neither send nor receive. */
   closedBy?: string;
+  /** The other kinds of policy that it enforces, as `PLURAL.GROUP`, where the cloud's settings tell them all. */
+  otherKinds?: string[];
 }
 
 export interface Nameservice {

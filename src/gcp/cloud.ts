@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit';
 import type { Cloud, Enforcement, Nameservice } from '../facts/cloud.js';
 import type { View } from '../inventory/view.js';
 import { balancing } from './balancers/index.js';
@@ -38,8 +39,13 @@ function prefetchForPods(view: View): void {
 // On Dataplane V2 `networkPolicy` is absent although policies are enforced.
 function enforcement(view: View): Enforcement {
   const { networkConfig, networkPolicy } = gkeOf(view);
-  if (networkConfig?.datapathProvider === 'ADVANCED_DATAPATH')
-    return { engine: 'Dataplane V2', ipBlockMatchesPods: false };
+  if (networkConfig?.datapathProvider === 'ADVANCED_DATAPATH') {
+    const otherKinds = compact([
+      networkConfig.enableFqdnNetworkPolicy && 'fqdnnetworkpolicies.networking.gke.io',
+      networkConfig.enableCiliumClusterwideNetworkPolicy && 'ciliumclusterwidenetworkpolicies.cilium.io',
+    ]);
+    return { engine: 'Dataplane V2', ipBlockMatchesPods: false, otherKinds };
+  }
   return { engine: networkPolicy?.enabled ? 'Calico' : undefined, ipBlockMatchesPods: true };
 }
 

@@ -1,14 +1,18 @@
+import { compact, sortBy } from 'es-toolkit';
 import { type Host, strangeTarget } from '../facts/hosts.js';
 import { directTarget, type World } from '../facts/world.js';
 import { mapTogether } from '../inventory/pending.js';
 import { addresses } from '../net/addresses.js';
 import { endpointAt } from '../trace/endpoint.js';
-import { type Path, statusOf, type Target } from '../trace/path.js';
+import type { Finding } from '../trace/finding.js';
+import type { Path, Status, Target } from '../trace/path.js';
 import { GOOGLE_API_RANGES } from './ranges.js';
 
 /** Reserved for a special purpose, yet routed and masqueraded like any public address. */
 const SOMEWHERE_PUBLIC = addresses('192.31.196.1');
 const GOOGLE_HOST = /(^|\.)(googleapis\.com|gcr\.io|pkg\.dev)$/;
+
+const NEEDS_DNS = 'Opening this range helps only if private DNS zones point googleapis.com, gcr.io and pkg.dev at it.';
 
 export function hostTarget(world: World, host: Host): Target {
   return GOOGLE_HOST.test(host.name) ? googleTarget(world, host) : strangeTarget(world, host, SOMEWHERE_PUBLIC);
@@ -23,19 +27,39 @@ export function joinTargets(world: World): Target[] {
 function googleTarget(world: World, { name, protocol, port }: Host): Target {
   const ways = GOOGLE_API_RANGES.map((range) => directTarget(world, endpointAt(range, `${name} at`), protocol, port));
   const notCovered = ["Which addresses the network's DNS gives for Google's APIs, and VPC Service Controls."];
-  const all = (paths: Path[], status: string): boolean => paths.every(({ hops }) => statusOf(hops) === status);
+  const count = (paths: Path[], status: Status): number =>
+    paths.flatMap(({ hops }) => hops).filter((hop) => hop.status === status).length;
   return {
     label: name,
     protocol,
     port,
     reach(from) {
       const tried = mapTogether(ways, (way) => way.reach(from));
-      const best =
-        tried.find((paths) => all(paths, 'allowed')) ?? tried.find((paths) => all(paths, 'unknown')) ?? tried[0] ?? [];
+      const [best = []] = sortBy(tried, [
+        (paths) => count(paths, 'denied') + count(paths, 'partial'),
+        (paths) => count(paths, 'unknown'),
+      ]);
       return best.map((path) => ({
         ...path,
-        hops: path.hops.map((hop) => ({ ...hop, notCovered: [...(hop.notCovered ?? []), ...notCovered] })),
+        hops: path.hops.map((hop) => ({
+          ...hop,
+          findings: hop.findings?.map(needingDns),
+          notCovered: [...(hop.notCovered ?? []), ...notCovered],
+        })),
       }));
+    },
+  };
+}
+
+// A rule or a route for that range alone does nothing for the default addresses. NAT serves both.
+function needingDns(finding: Finding): Finding {
+  const { code, propose } = finding;
+  if (!propose || code === 'nat') return finding;
+  return {
+    ...finding,
+    propose() {
+      const proposal = propose();
+      return { ...proposal, advice: compact([NEEDS_DNS, proposal.advice]).join(' ') };
     },
   };
 }

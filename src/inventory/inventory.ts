@@ -11,7 +11,10 @@ export interface Listing<T = unknown> {
 }
 
 /** Live APIs, snapshot files, or another inventory with changes. The promise never rejects for a failed read. */
-export type Source = (kind: Kind, scope: Scope, inventory: Inventory) => Listing | Promise<Listing>;
+export interface Source {
+  (kind: Kind, scope: Scope, inventory: Inventory): Listing | Promise<Listing>;
+  holds?(kind: Kind): boolean;
+}
 
 /** A change to one kind on a copy. It must not alter the items that it is given. */
 export interface Edit<T = unknown> {
@@ -59,6 +62,11 @@ export class Inventory {
     return read instanceof Promise ? suspendUntil(read) : (read as Listing<T>);
   }
 
+  /** Whether some resources of this kind are at hand without a call, as in a snapshot. */
+  holds(kind: Kind): boolean {
+    return this.#source.holds?.(kind) ?? false;
+  }
+
   /** Starts a read that will be needed, to save a round trip. */
   prefetch(kind: Kind, scope?: Scope): void {
     this.#read(kind, scope);
@@ -66,7 +74,7 @@ export class Inventory {
 
   /** A copy that holds the edits. It shares this inventory's reads. */
   with(edits: readonly Edit[]): Inventory {
-    return new Inventory((kind, scope) => {
+    const source: Source = (kind, scope) => {
       const relevant = edits.filter((edit) => edit.kind === kind);
       const edited = ({ items, gap }: Listing): Listing => ({
         items: relevant.reduce((current, edit) => edit.apply(current, splitFilter(scope)[0]), items),
@@ -74,7 +82,9 @@ export class Inventory {
       });
       const read = this.#read(kind, scope);
       return read instanceof Promise ? read.then(edited) : edited(read);
-    });
+    };
+    source.holds = (kind) => this.holds(kind);
+    return new Inventory(source);
   }
 
   /** Every read so far, once all have ended. */

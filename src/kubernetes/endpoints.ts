@@ -55,9 +55,11 @@ export function isReady({ status }: V1Pod | V1Node): boolean {
 }
 
 export function declaredPorts({ spec }: V1Pod): V1ContainerPort[] {
-  const [only, second] = spec?.containers ?? [];
+  const { containers = [], initContainers } = spec ?? {};
   // Most pods have one container, and this runs for every pod.
-  return second ? (spec?.containers ?? []).flatMap(({ ports }) => ports ?? []) : (only?.ports ?? []);
+  if (containers.length < 2 && !initContainers) return containers[0]?.ports ?? [];
+  const sidecars = initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  return [...containers, ...sidecars].flatMap(({ ports }) => ports ?? []);
 }
 
 const nodeIdentities = derived(

@@ -65,6 +65,11 @@ export function unknown(name: string, gap: Gap): Hop {
   return { name, status: 'unknown', detail: gap.what, gaps: [gap] };
 }
 
+/** The hop with advice in place of its findings' own fixes. */
+export function advising(hop: Hop, advice: string): Hop {
+  return { ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose: () => ({ advice }) })) };
+}
+
 export type Step = readonly [name: string, hops: () => Hop | Hop[] | undefined];
 
 /** Takes every step, even after a blocker. Their reads run at once, and one that is unknown does not hide the rest. */

@@ -41,6 +41,6 @@ test.each([
   [{ dataplaneV2: true, dns: 'cloud-dns', dnsCache: true }, 'Dataplane V2', '169.254.20.10'],
 ] as const)('with %j, policies are enforced by %s and pods ask %s', async (options, engine, podResolver) => {
   const { world } = await openSession({ replies: gkeSample(options).replies() });
-  expect(cloud.enforcement(world)).toEqual({ engine, ipBlockMatchesPods: engine !== 'Dataplane V2' });
+  expect(cloud.enforcement(world)).toMatchObject({ engine, ipBlockMatchesPods: engine !== 'Dataplane V2' });
   expect(cloud.nameservice(world).podResolver).toBe(podResolver);
 });

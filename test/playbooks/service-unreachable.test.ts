@@ -41,10 +41,14 @@ it('trusts a targetPort where the pods declare none', async () => {
   expectClear(await run(eks, eks.inside));
 });
 
-it('judges NetworkPolicies only for a client that is named', async () => {
+it('blames a NetworkPolicy with no client named only if it admits nobody on that port', async () => {
   const kops = withCaller({}, kopsSample());
-  kops.kubernetes.addNetworkPolicy('store', 'closed', { policyTypes: ['Ingress'] });
+  const policy = kops.kubernetes.addNetworkPolicy('store', 'closed', { policyTypes: ['Ingress'] });
   expectCauses(await run(kops, kops.inside), 'network-policy-ingress');
+  const from = [{ podSelector: { matchLabels: { app: 'absent' } } }];
+  policy.spec.ingress = [{ from, ports: [{ port: 80 }] }];
+  expect(expectCauses(await run(kops, { service }), 'network-policy-ingress').fixText).toContain('--set client=');
+  policy.spec.ingress = [{ from, ports: [{ port: 8080 }] }];
   expectClear(await run(kops, { service }));
 });
 

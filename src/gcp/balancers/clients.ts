@@ -6,7 +6,7 @@ import { routedPort } from '../../kubernetes/balancing/routes.js';
 import { addresses, PRIVATE, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { allowed, type Hop, type Path } from '../../trace/path.js';
+import { advising, allowed, type Hop, type Path } from '../../trace/path.js';
 import { GOOGLE_SOURCES } from '../ranges.js';
 
 const UNAIMED =
@@ -27,8 +27,7 @@ export function clientCalls(world: World, route: Route, address: string): Call[]
   const dialled = { protocol: route.protocol, port: route.port as number };
   const judged = (hop: Hop): Hop => {
     if (hop.status === 'partial') return allowed(hop.name, 'some clients are admitted');
-    const propose = (): { advice: string } => ({ advice: UNAIMED });
-    return isOpen ? { ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose })) } : hop;
+    return isOpen ? advising(hop, UNAIMED) : hop;
   };
   const reach = (): Path[] =>
     mapTogether(nodesAs(world, address), (to) => ({

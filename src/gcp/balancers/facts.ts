@@ -46,7 +46,10 @@ export const balancerFacts: Fact[] = [
 ];
 
 function needingProxies(inquiry: Inquiry): string[] {
-  if (!inquiry.readable && /proxy-only subnetwork|reserved and active subnetwork/i.test(inquiry.given.error))
-    return ['The Ingress in the error'];
-  return inquiry.requests.filter(needsProxies).map(({ label }) => label);
+  const isInError = /proxy-only subnetwork|reserved and active subnetwork/i.test(inquiry.given.error);
+  const requests = isInError && !inquiry.readable ? [] : inquiry.requests.filter(needsProxies);
+  // A Gateway gives the same error.
+  return isInError && requests.length === 0
+    ? ['The Ingress or Gateway in the error']
+    : requests.map(({ label }) => label);
 }

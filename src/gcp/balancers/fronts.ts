@@ -7,23 +7,53 @@ import { ownerOf } from '../../kubernetes/owners.js';
 import { addresses, PRIVATE, toCidrs } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
-import type { Endpoint } from '../../trace/endpoint.js';
-import type { CauseCode } from '../../trace/finding.js';
+import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
 import { allowed, denied, type Hop, type Target } from '../../trace/path.js';
-import type { ForwardingRule } from '../kinds/balancers.js';
+import { regionWithin } from '../control-plane/private-endpoint.js';
+import type { BackendService, ForwardingRule } from '../kinds/balancers.js';
 import { regionOf } from '../links.js';
 import { partiesOf } from '../trace/party.js';
 import { nodesAs, sourceRangesOf } from './clients.js';
 
 const FRONT = 'load balancer';
+const GLOBAL_ACCESS = 'networking.gke.io/internal-load-balancer-allow-global-access=true';
+const REGIONAL_INGRESS =
+  "Call it from the cluster's region, or replace the Ingress with an internal Gateway whose GCPGatewayPolicy sets allowGlobalAccess.";
 
-/** An Ingress's address. No firewall stands in front of Google's proxies; their own calls are the pools' flows. */
-export function proxyFront(world: World, request: BalancerRequest, address: string): Target {
-  const dialled = { protocol: 'tcp', port: 80 } as const;
+const PROXIES = allowed(
+  FRONT,
+  'its proxies take any client',
+  'Cloud Armor policies, and the way of a client from outside the network to a proxy.',
+);
+
+/**
+ * An Ingress's address, with its forwarding rule if it is internal. No firewall stands in front of Google's proxies;
+ * their own calls are the pools' flows.
+ */
+export function proxyFront(world: World, request: BalancerRequest, address: string, rule?: ForwardingRule): Target {
+  const dialled = { protocol: 'tcp', port: Number.parseInt(rule?.portRange ?? '80', 10) } as const;
   const label = `${request.label} at ${address}`;
+  const opening = rule && !rule.allowGlobalAccess ? REGIONAL_INGRESS : undefined;
+  const sending = (from: Endpoint): Hop[] => {
+    if (!rule || !partiesOf(world, from, 'from')[0]?.machine) return [];
+    const hops = world.connect({ from, to: endpointAt(address, `${request.label} at`), ...dialled });
+    return hops.filter(({ name }) => name !== 'destination');
+  };
+  const hopsFor = (from: Endpoint): Hop[] => {
+    const stop = refusal(world, from, address, request.key, opening);
+    return stop ? [stop] : [...sending(from), PROXIES];
+  };
+  return { label, ...dialled, reach: (from) => [{ from: from.label, to: label, ...dialled, hops: hopsFor(from) }] };
+}
+
+/** The front of a Gateway, or of a load balancer made by hand. Only its backend service is read. */
+export function unseenFront({ name, loadBalancingScheme = '' }: BackendService, { key }: BalancerRequest): Target {
+  const dialled = { protocol: 'tcp', port: 80 } as const;
+  const label = `the load balancer of backend service ${name}`;
   const hopFor = (from: Endpoint): Hop =>
-    refusal(world, from, address, request.key, true) ??
-    allowed(FRONT, 'its proxies take any client', 'Cloud Armor policies, and the way of a client to a proxy.');
+    loadBalancingScheme.startsWith('INTERNAL') && !PRIVATE.overlaps(from.addresses)
+      ? fromInternetHop(from, key)
+      : { ...PROXIES, notCovered: [`The listeners and routes of ${label}, and Cloud Armor policies.`] };
   return { label, ...dialled, reach: (from) => [{ from: from.label, to: label, ...dialled, hops: [hopFor(from)] }] };
 }
 
@@ -32,11 +62,15 @@ export function passthroughFront(world: World, rule: ForwardingRule, route: Rout
   const { IPAddress: address = '', allowGlobalAccess = false } = rule;
   const dialled = { protocol: route.protocol, port: route.port as number };
   const label = `Service ${route.service} at ${address}`;
+  const [namespace, name] = route.service.split('/');
+  const opening = `Turn on global access: ${shell('kubectl', 'annotate', '-n', namespace, `service/${name}`, GLOBAL_ACCESS)}`;
   return {
     label,
     ...dialled,
     reach(from) {
-      const stop = refusal(world, from, address, route.service, allowGlobalAccess) ?? unlisted(world, from, route);
+      const stop =
+        refusal(world, from, address, route.service, allowGlobalAccess ? undefined : opening) ??
+        unlisted(world, from, route);
       if (stop) return [{ from: from.label, to: label, ...dialled, hops: [stop] }];
       return mapTogether(nodesAs(world, address), (to) => ({
         from: from.label,
@@ -48,32 +82,30 @@ export function passthroughFront(world: World, rule: ForwardingRule, route: Rout
   };
 }
 
-/** An internal load balancer serves private clients, and by default those of its own region. */
-function refusal(world: World, from: Endpoint, address: string, key: string, anyRegion: boolean): Hop | undefined {
+/** An internal load balancer serves private clients. `opening` says how to serve other regions, if it does not. */
+function refusal(world: World, from: Endpoint, address: string, key: string, opening?: string): Hop | undefined {
   if (!PRIVATE.covers(addresses(address))) return undefined;
-  const stop = (code: CauseCode, why: string, advice: string): Hop =>
-    denied(FRONT, 'it is internal', {
-      code,
-      resource: key,
-      summary: `The load balancer of ${key} is internal, at ${address}, and ${from.label} ${why}.`,
-      evidence: [],
-      propose: () => ({ advice }),
-    });
-  if (!PRIVATE.overlaps(from.addresses))
-    return stop(
-      'no-public-address',
-      'is on the internet',
-      'Call it over a VPN, or create it again as an external one.',
-    );
-  const region = anyRegion ? undefined : partiesOf(world, from, 'from')[0]?.machine?.region;
+  if (!PRIVATE.overlaps(from.addresses)) return fromInternetHop(from, key, ` at ${address}`);
+  const [party] = opening ? partiesOf(world, from, 'from') : [];
+  const region = party && (party.machine?.region ?? regionWithin(world, party));
   if (!region || region === regionOf(clusterOf(world).location)) return undefined;
-  const annotation = 'networking.gke.io/internal-load-balancer-allow-global-access=true';
-  const [namespace, name] = key.split('/');
-  return stop(
-    'route',
-    `is in another region, ${region}`,
-    `Turn on global access: ${shell('kubectl', 'annotate', '-n', namespace, `service/${name}`, annotation)}`,
-  );
+  return denied(FRONT, 'it serves its own region only', {
+    code: 'route',
+    resource: key,
+    summary: `The load balancer of ${key} at ${address} is internal and has no global access, and ${from.label} is in another region, ${region}.`,
+    evidence: [],
+    propose: () => ({ advice: opening }),
+  });
+}
+
+function fromInternetHop(from: Endpoint, key: string, place = ''): Hop {
+  return denied(FRONT, 'it is internal', {
+    code: 'no-public-address',
+    resource: key,
+    summary: `The load balancer of ${key}${place} is internal, and ${from.label} is on the internet.`,
+    evidence: [],
+    propose: () => ({ advice: 'Call it over a VPN, or create it again as an external one.' }),
+  });
 }
 
 // Nodes enforce the list too, so a firewall rule of one's own would not help.

@@ -17,9 +17,10 @@ import { nameOf, pathOf, placeOf, regionOf } from '../links.js';
 import { prefetch } from '../prefetch.js';
 import { visibleNodes } from '../trace/nodes.js';
 import { claimOf, needsProxies } from './claim.js';
-import { passthroughFront, proxyFront } from './fronts.js';
+import { passthroughFront, proxyFront, unseenFront } from './fronts.js';
 import { healthOf, poolOf, targetPoolOf } from './pools.js';
 
+const GROUPS = 'cloud.google.com/neg-status';
 const LEVELS = ['global', 'regional'] as const;
 
 export const balancing: Balancing = {
@@ -36,6 +37,7 @@ export const balancing: Balancing = {
       (request.kind === 'Ingress' ? ofIngress : ofService)(world, request, address),
     );
   },
+  isOffered: ({ annotations }) => GROUPS in annotations,
   marked(world, key) {
     const described = allBackendServices(world).filter((service) =>
       key ? serviceNameOf(service) === key : serviceNameOf(service),
@@ -51,15 +53,21 @@ export const balancing: Balancing = {
 
 /** A Gateway, or a load balancer made by hand, finds a plain Service by its network endpoint groups. */
 function ofEndpointGroups(world: World, request: BalancerRequest): Balancer[] {
-  const status = request.annotations['cloud.google.com/neg-status'] ?? '';
-  const pools = request.routes.flatMap((route) => {
+  const status = request.annotations[GROUPS] ?? '';
+  const served = request.routes.flatMap((route) => {
     const name = new RegExp(`"${route.port}"\\s*:\\s*"([^"]+)"`).exec(status)?.[1];
     const users = name
       ? allBackendServices(world).filter(({ backends }) => backends?.some(({ group }) => nameOf(group) === name))
       : [];
-    return users.map((service) => poolOf(world, service, { request, route }));
+    return users.map((service) => ({ service, route }));
   });
-  return pools.length > 0 ? [{ pools, fronts: () => [] }] : [];
+  // Groups that nothing uses are no fault, but only whole lists show that.
+  if (status && served.length === 0)
+    for (const level of LEVELS) world.inventory.list(backendServices, placeIn(world, level));
+  return served.map(({ service, route }) => ({
+    pools: [poolOf(world, service, { request, route })],
+    fronts: (asked) => (asked.length > 0 ? [unseenFront(service, request)] : []),
+  }));
 }
 
 function ofIngress(world: World, request: BalancerRequest, address: string): Balancer {
@@ -73,7 +81,14 @@ function ofIngress(world: World, request: BalancerRequest, address: string): Bal
   });
   if (pools.length === 0 && request.routes.some((route) => routedPort(world, route)))
     throw unseen(request, backendServices.command(place));
-  return { pools, fronts: () => [proxyFront(world, request, address)] };
+  return { pools, fronts: () => [proxyFront(world, request, address, internalRule(world, address))] };
+}
+
+function internalRule(view: View, address: string): ForwardingRule | undefined {
+  const { items } = view.inventory.listing(forwardingRules, placeIn(view, 'regional'));
+  return indexBy(items, addressOf)
+    .get(address)
+    ?.find((rule) => rule.loadBalancingScheme === 'INTERNAL_MANAGED');
 }
 
 function ofService(world: World, request: BalancerRequest, address: string): Balancer {

@@ -2,7 +2,7 @@ import type { BalancerRequest, Call, Member, Pool, Route } from '../../facts/bal
 import { directTarget, type World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
 import { mapTogether } from '../../inventory/pending.js';
-import { ifKnown } from '../../inventory/unknown.js';
+import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
 import { mergeByClass } from '../../kubernetes/classes.js';
 import { podEndpoint } from '../../kubernetes/endpoints.js';
@@ -52,6 +52,15 @@ export function poolOf(world: World, service: BackendService, { request, route, 
     from && port ? [{ from, to: directTarget(world, to, 'tcp', port) }] : [];
   const prober = sources('the health checkers', isPassthrough && scheme === 'EXTERNAL' ? PASSTHROUGH_PROBERS : PROBERS);
 
+  // A health check that cannot be read must not hide what blocks the traffic.
+  const checks = (to: Endpoint, port?: number): Call[] => {
+    const known = attempt(probe);
+    if (!(known instanceof Unknown)) return call(prober, to, known.port ?? port);
+    const reach = (): never => {
+      throw known;
+    };
+    return call(prober, to, port).map((own) => ({ ...own, to: { ...own.to, reach } }));
+  };
   return {
     name,
     label: `backend service ${name}${request ? ` of ${request.label}` : ''}`,
@@ -69,7 +78,7 @@ export function poolOf(world: World, service: BackendService, { request, route, 
     },
     get flows() {
       const toMembers = served().flatMap(({ endpoint, port }) => [
-        ...call(prober, endpoint, probe().port ?? port),
+        ...checks(endpoint, port),
         ...call(proxy(), endpoint, port),
       ]);
       return [...toMembers, ...(route && address ? clientCalls(world, route, address) : [])];

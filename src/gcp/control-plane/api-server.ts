@@ -1,12 +1,12 @@
 import type { ApiServer } from '../../facts/cloud.js';
 import type { World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
-import { addresses, familyOf, PRIVATE } from '../../net/addresses.js';
+import { addresses, familyOf, PRIVATE, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop, type Path, walk } from '../../trace/path.js';
+import { allowed, denied, type Hop, type Path, type Target, walk } from '../../trace/path.js';
 import { accessOf, gkeOf } from '../clusters.js';
 import type { GkeCluster } from '../kinds/clusters.js';
 import { regionOf } from '../links.js';
@@ -18,6 +18,7 @@ import { clusterCommand, onlyPrivateHop } from './private-endpoint.js';
 import { nodeSideAddress } from './range.js';
 
 const PORT = 443;
+const ANY_CLIENT: Endpoint = { label: 'a client outside the cluster', addresses: PUBLIC };
 
 type Dialled = { host: string; port: number };
 
@@ -29,25 +30,26 @@ interface Door {
 /** The API server at its public, private or DNS endpoint. It needs nothing from Kubernetes. */
 export function apiServer(world: World, dialled?: Dialled): ApiServer {
   const gke = gkeOf(world);
+  const isClusterAddress =
+    familyOf(dialled?.host ?? '') === 4 && addresses(gke.servicesIpv4Cidr).covers(addresses(dialled?.host));
   const reach = (from: Endpoint): Path[] =>
     mapTogether(partiesOf(world, from, 'from'), (party) => {
       // Inside the cluster, the Service `kubernetes` leads to the endpoint that the nodes use.
-      const isService =
-        isOwnNode(world, party.machine) &&
-        familyOf(dialled?.host ?? '') === 4 &&
-        addresses(gke.servicesIpv4Cidr).covers(addresses(dialled?.host));
+      const isService = isClusterAddress && isOwnNode(world, party.machine);
       const door = dialled && !isService ? doorAt(world, dialled) : usualDoor(world, party);
       const hops = hopsTo(world, door, { ...from, addresses: party.addresses }, party);
       return { from: from.label, to: `${door.entrance} endpoint ${door.host}`, protocol: 'tcp', port: PORT, hops };
     });
-  return {
-    label: `the API server of ${gke.name}`,
-    protocol: 'tcp',
-    port: PORT,
-    admitted: admitted(gke),
-    prerequisites: [],
-    reach,
-  };
+  const target: Target = { label: `the API server of ${gke.name}`, protocol: 'tcp', port: PORT, reach };
+  const prerequisites = dialled && isClosed(world, dialled) ? [{ from: ANY_CLIENT, to: target }] : [];
+  return { ...target, admitted: admitted(gke), isClusterAddress, prerequisites };
+}
+
+// An endpoint that is switched off fails every client, so none need be named.
+function isClosed(world: World, dialled: Dialled): boolean {
+  const door = ifKnown(() => doorAt(world, dialled));
+  const { publicEndpoint, privateEndpoint, dnsEndpoint } = accessOf(gkeOf(world));
+  return door !== undefined && !{ public: publicEndpoint, private: privateEndpoint, DNS: dnsEndpoint }[door.entrance];
 }
 
 function doorAt(world: World, { host, port }: Dialled): Door {

@@ -42,7 +42,7 @@ function sshTunnel(world: World): Endpoint[] {
   };
   return workers(world).map((node) => ({
     ...node,
-    label: `control plane, through SSH to ${node.label}`,
+    label: `the control plane's SSH tunnel to ${node.label}`,
     approach: () => approach(node),
   }));
 }

@@ -3,11 +3,11 @@ import type { World } from '../../facts/world.js';
 import type { Change } from '../../fix/change.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { Unknown } from '../../inventory/unknown.js';
-import { addresses, PRIVATE, prefixLength } from '../../net/addresses.js';
+import { type Addresses, addresses, PRIVATE, prefixLength } from '../../net/addresses.js';
 import { type Ports, parsePorts, showPorts } from '../../net/ports.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
 import type { Finding } from '../../trace/finding.js';
-import { gkeOf } from '../clusters.js';
+import { accessOf, gkeOf } from '../clusters.js';
 import { gkeClusters, networkOf } from '../kinds/clusters.js';
 import type { Firewall } from '../kinds/firewalls.js';
 import { regionOf } from '../links.js';
@@ -37,7 +37,10 @@ export function misdirectedRules(world: World): MisdirectedRule[] {
   const { rules } = firewallsOf(world, networkOf(gke), regionOf(gke.location));
   const endpoint = nodeSideAddress(gke);
   const own = addresses(attachmentOf(gke) === 'peering' ? controlPlaneRange(world).range : endpoint);
-  const suspects = rules.filter((rule) => rule.allowed && !rule.disabled && !addresses(peersOf(rule)).overlaps(own));
+  const needed = ({ direction }: Firewall): Addresses => (direction === 'EGRESS' ? addresses(endpoint) : own);
+  const suspects = rules.filter(
+    (rule) => rule.allowed && !rule.disabled && !addresses(peersOf(rule)).covers(needed(rule)),
+  );
   return mapTogether(suspects, (rule) => {
     const [parsed] = vpcRules(rule, 'tcp');
     const ports = parsed?.match.ports;
@@ -75,9 +78,14 @@ function isForControlPlane(world: World, rule: Firewall, ports: Ports): boolean 
   const isAimedHere = targetTags.some((tag) => tag === `gke-${gke.name}` || nodeTagOf({ tags: [tag] }));
   if (/^managed by terraform gke module/i.test(description) && /-(webhooks|intra-cluster-egress)$/.test(name))
     return isAimedHere;
-  if (addresses(peers).isEmpty || !PRIVATE.covers(addresses(peers))) return false;
-
+  if (addresses(peers).isEmpty) return false;
+  // One endpoint's address, where the calls come from the whole block or from another endpoint.
+  const endpoints = addresses(nodeSideAddress(gke), accessOf(gke).publicEndpoint);
+  if (endpoints.covers(addresses(peers))) return true;
+  if (!PRIVATE.covers(addresses(peers))) return false;
   const isNamedSo = /master|control.?plane|webhook|admission/i.test(`${name} ${description}`);
+  const isForWebhooks = parsePorts(['8443', '9443', '15017', '8132']).overlaps(ports) && ports.size < 100;
+  if (/webhook|admission/i.test(name) && isAimedHere && isForWebhooks) return true;
   if (isNamedSo && isAimedHere && addresses(peers).equals(addresses(nodeRanges(world)))) return true;
   const blocks = peers.filter((range) => prefixLength(range) === 28);
   if (blocks.length === 0 || (rule.direction !== 'EGRESS' && blocks.length < peers.length)) return false;
@@ -86,7 +94,6 @@ function isForControlPlane(world: World, rule: Firewall, ports: Ports): boolean 
     .listing(gkeClusters)
     .items.map((other) => other.privateClusterConfig?.masterIpv4CidrBlock);
   const taken = addresses(others, visibleSubnets(world, networkOf(gke)).flatMap(rangesOf));
-  const isForWebhooks = parsePorts(['8443', '9443', '15017', '8132']).overlaps(ports) && ports.size < 100;
   return (isNamedSo || (isAimedHere && isForWebhooks)) && !taken.overlaps(addresses(blocks));
 }
 

@@ -56,8 +56,8 @@ export function onlyPrivateHop(gke: GkeCluster, from: Party, state: string, dial
   return denied('endpoint', `${dialled} ${state}`, {
     code: 'no-public-address',
     resource: gke.name,
-    summary: `${from.label} cannot reach the API server of ${gke.name} at ${dialled}:443, which ${state}.`,
-    evidence: [publicEndpoint ? `The public endpoint is ${publicEndpoint}.` : 'The public endpoint is switched off.'],
+    summary: `The API server of ${gke.name} at ${dialled}:443 ${state}, so ${from.label} cannot reach it.`,
+    evidence: [publicEndpoint ? `The public endpoint is ${publicEndpoint}.` : 'The cluster has no public endpoint.'],
     propose: () => ({
       advice: publicEndpoint
         ? `Use the public endpoint: ${credentials()}`
@@ -71,8 +71,8 @@ export function clusterCommand(gke: GkeCluster, verb: string, ...flags: string[]
   return shell('gcloud', 'container', 'clusters', verb, gke.name, ...place, ...flags);
 }
 
-// The region of the network's subnet that holds the client, if one does.
-function regionWithin(view: View, from: Party): string | undefined {
+/** The region of the network's subnet that holds the client, if one does. */
+export function regionWithin(view: View, from: Party): string | undefined {
   const gke = gkeOf(view);
   const own = ifKnown(() => subnetAt(view, subnetworkOf(gke)));
   const holds = (subnet: NonNullable<typeof own>): boolean => addresses(rangesOf(subnet)).covers(from.addresses);

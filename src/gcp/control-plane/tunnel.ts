@@ -21,6 +21,7 @@ import { nodeSideAddress } from './range.js';
 const TUNNEL = 'tunnel';
 
 const NAME = 'konnectivity-agent';
+const LABEL = `the control plane's ${NAME} pods`;
 const PORT = 8132;
 
 /** The Konnectivity agents, where the control plane's calls come out. With none running, one endpoint that says so. */
@@ -40,7 +41,7 @@ export const tunnel = derived((world: World): Endpoint[] => {
   }
   return byClass(world, running).map((agent) => ({
     ...agent,
-    label: `control plane, through ${agent.label}`,
+    label: LABEL,
     approach: () => dialHops(world, agent),
   }));
 });
@@ -63,7 +64,7 @@ function unseenAgents(world: World, { gap }: Unknown): Endpoint {
   const blocks = (): Hop[] => dialHops(world, agents).filter(({ findings }) => findings?.length);
   return {
     ...agents,
-    label: `control plane, through ${agents.label}`,
+    label: LABEL,
     approach: () => [unknown(TUNNEL, gap), ...blocks()],
   };
 }

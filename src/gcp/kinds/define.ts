@@ -1,6 +1,6 @@
 import { groupBy } from 'es-toolkit';
 import { type Fields, fields } from '../../inventory/fields.js';
-import { filtered, type Kind, type Page, type Reply, type Scope } from '../../inventory/kind.js';
+import { contains, filtered, type Kind, type Page, type Reply, type Scope } from '../../inventory/kind.js';
 import { pageTokens } from '../../inventory/page-tokens.js';
 import type { GcpApi } from '../api.js';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
@@ -61,10 +61,19 @@ export function computeKind<T extends Resource>(collection: string, row: Row): G
       const items = itemsOf(reply);
       const partial = Boolean(reply.nextPageToken) || unreachedIn(reply).length > 0;
       const place = placeOf(reply.selfLink ?? reply.id);
-      if (place || items.length === 0) return [{ items, partial, scope: place ? widen(place) : undefined }];
-      // gcloud's array does not say what was asked for, so it answers only for the places that it shows.
-      const byPlace = groupBy(items, (item) => widen(placeOf(item.selfLink)));
-      return Object.entries(byPlace).map(([scope, own]) => ({ items: own, scope, partial }));
+      if (!place && items.length === 0) return [{ items, partial }];
+      // gcloud's array does not say what was asked for, so it answers only for the places that it shows. So do items
+      // that were merged into another place's list.
+      const asked = place && widen(place);
+      const byPlace = groupBy(items, (item) => {
+        const shown = placeOf(item.selfLink);
+        return asked && (!shown || contains(asked, widen(shown))) ? asked : widen(shown);
+      });
+      return Object.entries({ ...(asked && { [asked]: [] }), ...byPlace }).map(([scope, own]) => ({
+        items: own,
+        scope,
+        partial,
+      }));
     },
     async *fetch(api, scope = `projects/${api.project}`, asked = undefined) {
       if (isOne(scope)) return yield [(await api.call('compute', scope)) as T];

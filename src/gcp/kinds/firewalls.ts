@@ -103,7 +103,7 @@ export const globalFirewalls: GcpKind<EffectiveFirewalls> = {
 export const regionalFirewalls: GcpKind<EffectiveFirewalls> = {
   ...EFFECTIVE,
   name: 'gcp.regionEffectiveFirewalls',
-  noun: 'effective firewalls, regional policies included',
+  noun: 'regional effective firewalls',
   permissions: ['compute.networks.getRegionEffectiveFirewalls'],
   subjects: (inventory) => [
     ...new Set(inventory.listing(gkeClusters).items.map((gke) => inRegion(networkOf(gke), regionOf(gke.location)))),

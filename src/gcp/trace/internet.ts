@@ -7,8 +7,9 @@ import { countOf, listOf } from '../../text/words.js';
 import { allowed, denied, type Hop } from '../../trace/path.js';
 import type { CloudNatChange, PrivateGoogleAccessChange } from '../changes/types.js';
 import { instances } from '../kinds/compute.js';
+import { onNetwork } from '../kinds/define.js';
 import { type Nat, type Router, type RouterStatus, routerStatus, routers } from '../kinds/network.js';
-import { nameOf, pathOf, projectOf } from '../links.js';
+import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
 import { GOOGLE_APIS, GOOGLE_DEFAULT_DOMAINS, podRanges, subnetAt } from '../ranges.js';
 import type { Machine } from './machine.js';
 import { describe, type Party } from './party.js';
@@ -58,7 +59,7 @@ export function internetHop(view: View, from: Placed, destinations: Addresses, p
     code: 'nat',
     resource: `${machine.region}/${subnet}`,
     summary: `No Cloud NAT in ${machine.region} serves ${describe(from)} in subnet ${subnet}, which has no external address, so it cannot reach ${showAddresses(destinations)}.`,
-    evidence,
+    evidence: gateways.length > 0 ? evidence : [...gatewaysElsewhere(view, machine), ...evidence],
     propose: () => proposeGateway(view, machine, gateways),
   });
 }
@@ -85,6 +86,15 @@ function usesOwnAddress({ machine, role }: Placed): boolean {
 
 function gatewaysOf(view: View, machine: Machine): Gateway[] {
   return routersOf(view, machine).flatMap((router) => (router.nats ?? []).map((nat) => ({ router, nat })));
+}
+
+function gatewaysElsewhere({ inventory }: View, { network }: Machine): string[] {
+  return inventory
+    .listing(routers, onNetwork(network))
+    .items.filter((router) => pathOf(router.network) === network)
+    .flatMap(({ nats = [], selfLink }) =>
+      nats.map(({ name }) => `Cloud NAT ${name} serves ${nameOf(placeOf(selfLink))} only.`),
+    );
 }
 
 function whyUnfit({ type, endpointTypes = [] }: Nat): string | undefined {

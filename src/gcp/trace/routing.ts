@@ -2,17 +2,20 @@ import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { addresses, PRIVATE, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
-import { allowed, denied, type Hop, unknown, walk } from '../../trace/path.js';
+import { advising, allowed, denied, type Hop, unknown, walk } from '../../trace/path.js';
 import { gkeOf } from '../clusters.js';
 import { forwardingRules } from '../kinds/balancers.js';
 import { nameOf, pathOf, projectOf } from '../links.js';
-import { GOOGLE_SOURCES, rangesOf, visibleSubnets } from '../ranges.js';
+import { GOOGLE_SOURCES, podRanges, rangesOf, visibleSubnets } from '../ranges.js';
 import { internetHop, NAT } from './internet.js';
 import type { Machine } from './machine.js';
 import { isOwnNode } from './nodes.js';
 import type { Party } from './party.js';
 import { insideHop, isToInternet, peeringHop, ROUTE, wayHop } from './route-hops.js';
 import { peeringsOf, type Way, waysTo } from './route-table.js';
+
+const POD_ROUTES =
+  "A routes-based cluster has one route for each node's pods, which GKE makes. See why it cannot, such as the ROUTES quota: kubectl get events -A --field-selector reason=FailedToCreateRoute";
 
 /** From a machine to its destination: one list of hops for each way that the packets take. */
 export function outboundHops(view: View, from: Party, machine: Machine, to: Party, port: number): Hop[][] {
@@ -22,9 +25,14 @@ export function outboundHops(view: View, from: Party, machine: Machine, to: Part
     const peering = peeringsOf(view, machine.network).find(({ network }) => pathOf(network) === receiver.network);
     if (peering) return [[peeringHop(view, machine.network, peering.name)]];
   }
-  return waysTo(view, machine, to.addresses).map((way) => {
-    if (leadsToPod(view, way, to)) return [insideHop(machine)];
+  const ways = waysTo(view, machine, to.addresses);
+  const toPods = ways.filter((way) => leadsToPod(view, way, to));
+  // Of a whole pod range, only the blocks that nodes hold have a route.
+  const isWholeRange = toPods.length > 0 && podRanges(view).some((range) => to.addresses.covers(addresses(range)));
+  return (isWholeRange ? toPods : ways).map((way) => {
+    if (toPods.includes(way)) return [insideHop(machine)];
     const hop = wayHop(view, machine, way, `for ${from.label}`);
+    if (isRoutedPod(view, to)) return [advising(hop, POD_ROUTES)];
     if (isToInternet(way))
       return [hop, ...walk([NAT, () => internetHop(view, { ...from, machine }, way.destinations, port)])];
     return hop.status === 'allowed' ? [hop, ...farEndHops(machine, way, receiver)] : [hop];
@@ -72,7 +80,7 @@ function noAddressHop(from: Party, to: Party, machine: Machine): Hop {
   return denied(ROUTE, 'no external address', {
     code: 'no-public-address',
     resource: to.role === 'alias' ? to.label : machine.name,
-    summary: `${from.label} is on the internet, and ${to.label} has no external address.`,
+    summary: `${from.label} is on the internet, and there is no external address on ${to.label}.`,
     evidence: machine.external ? [] : ['Cloud NAT carries only connections that start inside the network.'],
     propose: () => ({ advice: 'Put a load balancer in front of it, or connect from inside the network.' }),
   });

@@ -16,7 +16,7 @@ export interface StoredPage extends Page {
 
 /** Answers reads from stored replies. What no whole reply covers is unknown. */
 export function snapshotSource(pages: readonly StoredPage[]): Source {
-  return (kind, asked, inventory): Listing => {
+  const source: Source = (kind, asked, inventory): Listing => {
     const [scope] = splitFilter(asked);
     const own = pages.filter((page) => page.kind === kind).map((page) => withSubject(page, inventory));
     const wider = own.filter((page) => contains(page.scope, scope));
@@ -29,6 +29,8 @@ export function snapshotSource(pages: readonly StoredPage[]): Source {
     if (wider.some((page) => !page.partial && !page.error)) return { items };
     return { items, gap: wider.find((page) => page.error)?.error ?? absent(kind, scope, parts.length > 0) };
   };
+  source.holds = (kind) => pages.some((page) => page.kind === kind && page.items.length > 0);
+  return source;
 }
 
 // A reply that does not name its subject belongs to the only one that fits, and otherwise to none.

@@ -5,11 +5,12 @@ import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { Protocol } from '../../net/ports.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
-import { follow, type Target } from '../../trace/path.js';
+import { follow, type Path, pathOf, type Target } from '../../trace/path.js';
 import { podEndpoint, protocolOf } from '../endpoints.js';
 import { pods } from '../kinds/workloads.js';
 import { holdsMembers, isLive } from '../members.js';
-import { findService } from '../services/backends.js';
+import { ANY_CLIENT, sealedHops } from '../policy/sealed.js';
+import { findService, mergeBackends, readyBackends } from '../services/backends.js';
 import { type ServiceFault, undeclaredTarget } from '../services/faults.js';
 import { nodePortTarget } from '../services/node-ports.js';
 import { serviceTarget } from '../services/targets.js';
@@ -47,7 +48,8 @@ export function accessOf(world: World, key: string, from: Endpoint, number?: num
 
   if (byPort.length === 0 && byNodePort.length > 0) return nodePorts(byNodePort);
   const isOutside = !from.node && !holdsMembers(world, from.addresses);
-  const requests = service && isOutside ? serviceRequests(world, key).filter(isBalanced) : [];
+  const requests =
+    service && isOutside ? serviceRequests(world, key).filter((request) => isBalanced(world, request)) : [];
   const isListener = byPort.length > 0 || requests.some(({ kind }) => kind === 'Ingress');
   if (requests.length > 0 && isListener) return throughBalancers(world, key, from, requests, byPort);
   if (isOutside && byPort.some(({ nodePort }) => nodePort)) return nodePorts(byPort.filter(({ nodePort }) => nodePort));
@@ -71,6 +73,20 @@ export function betweenNodes(world: World, key: string, number?: number): Call[]
     (pod) => `${ifKnown(() => world.cloud.classOf(world, pod))}`,
   );
   return senders.flatMap((sender) => targets.map((to): Call => ({ from: { ...sender, judgedBy: 'network' }, to })));
+}
+
+/** With no client named: to the pods on which NetworkPolicies admit nobody. */
+export function sealedPorts(world: World, key: string, number?: number): Call[] {
+  const service = findService(world, key) as V1Service;
+  return portsAsked(service, number).flatMap((own) => {
+    const protocol = protocolOf(own);
+    return mapTogether(mergeBackends(world, readyBackends(world, service, own)), (backend): Call[] => {
+      const { endpoint: to, port } = backend;
+      const hops = sealedHops(world, backend, protocol);
+      const reach = (from: Endpoint): Path[] => [pathOf({ from, to, protocol, port }, hops)];
+      return hops.length > 0 ? [{ from: ANY_CLIENT, to: { label: to.label, protocol, port, reach } }] : [];
+    }).flat();
+  });
 }
 
 /** A node port as the cloud alone shows it: on the workers to which the client has a way, or on all if there are none. */
@@ -127,6 +143,8 @@ function throughBalancers(
   };
 }
 
-function isBalanced({ kind, serviceType }: BalancerRequest): boolean {
-  return kind === 'Ingress' || serviceType === 'LoadBalancer';
+function isBalanced(world: World, request: BalancerRequest): boolean {
+  const { balancing } = world.cloud;
+  if (request.kind === 'Ingress' || request.serviceType === 'LoadBalancer') return true;
+  return balancing.isOffered?.(request) === true && balancing.balancersOf(world, request).length > 0;
 }

@@ -5,10 +5,10 @@ import { flag, list, optional, shapeOf, type Type, text, whole } from '../../fac
 import type { Protocol } from '../../net/ports.js';
 import { ServiceFaultType } from '../facts/services.js';
 import { findService } from '../services/backends.js';
-import { type Access, accessOf, betweenNodes, undeclaredTargets, workerPorts } from './access.js';
+import { type Access, accessOf, betweenNodes, sealedPorts, undeclaredTargets, workerPorts } from './access.js';
 import { type Complaint, claimOf, type Exposure, Inquiry } from './inquiry.js';
 import type { PoolState } from './pools.js';
-import { routeCalls } from './routes.js';
+import { routeCalls, routeFault } from './routes.js';
 
 const ClaimType = shapeOf<Claim>('Claim', 'Which controller takes a Service or an Ingress.', {
   state: [
@@ -113,6 +113,15 @@ export const balancingFacts: Fact[] = [
     (world, { request }) => request.services.filter((key) => !findService(world, key)),
   ),
   factFunction(
+    'missingPorts',
+    'The ports that a request names and that its Services lack.',
+    { parameters: { request: RequestType }, returns: list(ServiceFaultType) },
+    (world, { request }) =>
+      request.routes
+        .flatMap((route) => routeFault(world, route) ?? [])
+        .filter(({ code }) => code === 'service-port-mismatch'),
+  ),
+  factFunction(
     'access',
     'How a client gets to the Service `NS/NAME`, on one port or node port; with 0, on all ports.',
     { parameters: { service: text, client: EndpointType, port: whole }, returns: AccessType },
@@ -123,6 +132,12 @@ export const balancingFacts: Fact[] = [
     "Calls to the Service `NS/NAME` from each kind of pod, judged by the cloud's rules alone; with port 0, on all ports.",
     { parameters: { service: text, port: whole }, returns: list(FlowType) },
     (world, { service, port }) => betweenNodes(world, service, port || undefined),
+  ),
+  factFunction(
+    'sealedPorts',
+    'Calls to those pods of the Service `NS/NAME` on which NetworkPolicies admit nobody; with port 0, on all ports.',
+    { parameters: { service: text, port: whole }, returns: list(FlowType) },
+    (world, { service, port }) => sealedPorts(world, service, port || undefined),
   ),
   factFunction(
     'workerPorts',

@@ -3,7 +3,7 @@ import type { World } from '../../facts/world.js';
 import { mapTogether, together } from '../../inventory/pending.js';
 import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
 import { PoolState } from './pools.js';
-import { allRequests, ingressRequest, serviceRequests } from './requests.js';
+import { allRequests, ingressRequest, offeredServices, serviceRequests } from './requests.js';
 import { standingWarnings } from './warnings.js';
 
 /** Something that a controller said about a request. */
@@ -68,11 +68,17 @@ export class Inquiry {
   /** One for each request, so that a load balancer that cannot be read does not hide the others. */
   get exposures(): Exposure[] {
     const { world, given } = this;
+    const { balancing } = world.cloud;
     this.#exposures ??= this.readable
-      ? (this.named ? this.requests : this.placed).map((request) =>
-          exposureOf(world, () => balancersOf(world, request)),
-        )
-      : [exposureOf(world, () => world.cloud.balancing.marked(world, given.ingress || given.service))];
+      ? [
+          ...(this.named ? this.requests : this.placed).map((request) =>
+            exposureOf(world, () => balancersOf(world, request)),
+          ),
+          ...(this.named ? [] : offeredServices(world)).map((request) =>
+            exposureOf(world, () => balancing.balancersOf(world, request)),
+          ),
+        ]
+      : [exposureOf(world, () => balancing.marked(world, given.ingress || given.service))];
     return this.#exposures;
   }
 

@@ -1,6 +1,7 @@
 import type { V1Ingress, V1Service } from '@kubernetes/client-node';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { BalancerRequest, Route } from '../../facts/balancing.js';
+import type { World } from '../../facts/world.js';
 import { together } from '../../inventory/pending.js';
 import { derived, type View } from '../../inventory/view.js';
 import { shell } from '../../text/shell.js';
@@ -20,6 +21,18 @@ export const allRequests = derived((view: View): BalancerRequest[] => {
     ...allIngresses.filter(isLive).map(ofIngress),
   ];
 });
+
+/** The Services that no request sends to, and that offer their pods to some other load balancer. */
+export function offeredServices(world: World): BalancerRequest[] {
+  const { isOffered } = world.cloud.balancing;
+  if (!isOffered) return [];
+  const requested = new Set(allRequests(world).flatMap((request) => request.services));
+  return world.inventory
+    .list(services)
+    .filter((service) => isLive(service) && !requested.has(keyOf(service)))
+    .map(ofService)
+    .filter(isOffered);
+}
 
 export function ingressRequest(view: View, key: string): BalancerRequest {
   return ofIngress(named(view, ingresses, 'Ingress', key));

@@ -9,6 +9,7 @@ import { mergeByClass } from '../classes.js';
 import { nodeEndpoint, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
 import { nodes } from '../kinds/workloads.js';
+import { ANY_CLIENT } from '../policy/sealed.js';
 import { findService, readyBackends, selectedPods } from '../services/backends.js';
 import { faultHop, faultOf, type ServiceFault } from '../services/faults.js';
 import { secondHops } from '../services/node-ports.js';
@@ -70,8 +71,6 @@ export function secondLegs(world: World, routed: RoutedPort, client?: Endpoint):
   return (isLocal(routed) ? hosts() : nodeClasses(world)).map((from) => ({ from, to: { label, ...dialled, reach } }));
 }
 
-const ANY_CLIENT: Endpoint = { label: 'any client', addresses: ANYWHERE };
-
 // Who should be admitted is not known, so a policy that admits some is no fault, and no rule can be proposed.
 function closedToAll(ways: Hop[][]): Hop[][] {
   const advice =
@@ -100,7 +99,7 @@ const nodeClasses = derived((world: World): Endpoint[] => mergeByClass(world, ba
 const LEFT_OUT = ['node.kubernetes.io/exclude-from-external-load-balancers', 'node-role.kubernetes.io/control-plane'];
 
 /** Why the Service of a route leads nowhere. */
-function routeFault(world: World, route: Route): ServiceFault | undefined {
+export function routeFault(world: World, route: Route): ServiceFault | undefined {
   const routed = routedPort(world, route);
   const fault = faultOf(world, route.service, route.protocol, routed?.port.port ?? (route.port as number));
   const isEffect =
@@ -109,9 +108,10 @@ function routeFault(world: World, route: Route): ServiceFault | undefined {
 }
 
 // A readiness gate holds a pod back until the load balancer finds it healthy, so that is an effect and no cause.
-function waitsForGate({ status }: V1Pod): boolean {
-  return (status?.conditions ?? []).some(
-    ({ type, status: value, reason }) =>
-      (type === 'ContainersReady' && value === 'True') || reason === 'ReadinessGatesNotReady',
-  );
+function waitsForGate({ spec, status }: V1Pod): boolean {
+  const { conditions = [], phase } = status ?? {};
+  const containers = conditions.find(({ type }) => type === 'ContainersReady');
+  if (containers) return containers.status === 'True';
+  const isGated = spec?.readinessGates !== undefined && phase === 'Running';
+  return isGated || conditions.some(({ reason }) => reason === 'ReadinessGatesNotReady');
 }

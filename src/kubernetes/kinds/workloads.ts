@@ -58,7 +58,8 @@ export const pods: KubernetesKind<V1Pod> = kubernetesKind('pods', {
   plural: 'pods',
   noun: 'pods',
   fields: {
-    spec: fields('nodeName hostNetwork dnsPolicy', {
+    spec: fields('nodeName hostNetwork dnsPolicy readinessGates', {
+      initContainers: fields('restartPolicy', { ports: CONTAINER_PORTS }),
       dnsConfig: fields('nameservers'),
       containers: fields('', { ports: CONTAINER_PORTS, readinessProbe: fields('', { httpGet: fields('path port') }) }),
     }),

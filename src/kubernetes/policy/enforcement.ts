@@ -1,7 +1,7 @@
 import type { V1DaemonSet } from '@kubernetes/client-node';
 import type { Enforcement } from '../../facts/cloud.js';
 import type { World } from '../../facts/world.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { derived, type View } from '../../inventory/view.js';
 import { CILIUM_CONFIG } from '../kinds/config-maps.js';
 import { configMaps, daemonSets } from '../kinds/workloads.js';
@@ -36,6 +36,9 @@ export const enforcementOf = derived((world: World): Enforcement => {
     settle: 'See which one runs, and whether it enforces them: kubectl get daemonsets -A',
   });
 });
+
+/** What the cloud alone says of it. */
+export const statedEnforcement = derived((world: World) => ifKnown(() => world.cloud.enforcement(world)));
 
 /** An engine that knows pods by identity knows nodes so too, unless it is told to match them by address. */
 export function ipBlockMatchesNodes(view: View, { ipBlockMatchesPods }: Enforcement): boolean {

@@ -1,19 +1,30 @@
-import { mapTogether } from '../../inventory/pending.js';
+import type { World } from '../../facts/world.js';
+import { mapTogether, together } from '../../inventory/pending.js';
 import { attempt, type Gap, Unknown } from '../../inventory/unknown.js';
-import { derived, type View } from '../../inventory/view.js';
+import { derived } from '../../inventory/view.js';
 import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import { keyOf } from '../kinds/define.js';
 import { customResourceDefinitions } from '../kinds/extensions.js';
 import { type ForeignPolicy, foreignPolicies } from '../kinds/policies.js';
+import { statedEnforcement } from './enforcement.js';
 
-/** The kinds of policy, other than NetworkPolicy, that the cluster has definitions for. */
-export const installedPolicyKinds = derived(({ inventory }: View): ForeignPolicy[] =>
-  foreignPolicies.filter(({ kind }) => inventory.find(customResourceDefinitions, undefined, kind.resource)),
-);
+/** The kinds of policy, other than NetworkPolicy, that the cluster may have. The cloud's word stands in for the CRDs. */
+export const installedPolicyKinds = derived((world: World): ForeignPolicy[] => {
+  const { inventory } = world;
+  const [{ gap }, stated] = together(
+    () => inventory.listing(customResourceDefinitions),
+    () => statedEnforcement(world)?.otherKinds,
+  );
+  const isDefined = (name: string): unknown =>
+    gap && stated ? false : inventory.find(customResourceDefinitions, undefined, name);
+  return foreignPolicies.filter(
+    ({ kind }) => inventory.holds(kind) || stated?.includes(kind.resource) || isDefined(kind.resource),
+  );
+});
 
 /** Why NetworkPolicies may not have the last word on a pod of this namespace, if they may not. */
-export const foreignPolicyGap = derived((view: View, namespace: string): Gap | undefined => {
+export const foreignPolicyGap = derived((view: World, namespace: string): Gap | undefined => {
   const kinds = attempt(() => installedPolicyKinds(view));
   if (kinds instanceof Unknown) return kinds.gap;
   return mapTogether(kinds, ({ kind, namespaced }): Gap | undefined => {

@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { compact, uniq } from 'es-toolkit';
 import type { Packets } from '../../net/packets.js';
 import { PROTOCOLS, type Protocol } from '../../net/ports.js';
 import type { Flow } from '../../trace/endpoint.js';
@@ -9,11 +9,10 @@ import { blockOf, farEnd, PEER_SIDE, type PeerRule, portsOf } from './rules.js';
 
 /** The rules that someone probably meant to allow the flow, and why each does not. */
 export function policyNearMisses(blocked: Packets, rules: PeerRule[], flow: Flow, direction: Direction): string[] {
-  const forProtocol = rules.filter(({ match }) => !match.ports?.isEmpty);
-  return uniq([
-    ...rules.flatMap((rule) => (rule.doubt ? [] : (pitfallOf(rule, flow, direction) ?? []))),
-    ...nearMisses(blocked, forProtocol, PEER_SIDE[direction]),
-  ]);
+  const pitfalls = rules.map((rule) => (rule.doubt ? undefined : pitfallOf(rule, flow, direction)));
+  // "For 0.0.0.0/0 only" would contradict the pitfall that explains why that block does not match.
+  const plain = rules.filter(({ match, peer }, index) => !match.ports?.isEmpty && !(peer?.ipBlock && pitfalls[index]));
+  return uniq([...compact(pitfalls), ...nearMisses(blocked, plain, PEER_SIDE[direction])]);
 }
 
 function pitfallOf({ name, rule, peer, match }: PeerRule, flow: Flow, direction: Direction): string | undefined {

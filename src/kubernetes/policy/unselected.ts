@@ -1,11 +1,8 @@
 import type { World } from '../../facts/world.js';
-import { ifKnown } from '../../inventory/unknown.js';
-import { derived } from '../../inventory/view.js';
 import type { Endpoint, Flow } from '../../trace/endpoint.js';
 import { denied, type Hop } from '../../trace/path.js';
+import { statedEnforcement } from './enforcement.js';
 import { type Direction, isolating } from './policies.js';
-
-const statedEnforcement = derived((world: World) => ifKnown(() => world.cloud.enforcement(world)));
 
 /** For a pod that no policy isolates in this direction: an engine may close it until any policy selects it. */
 export function unselectedHop(world: World, own: Endpoint, flow: Flow, direction: Direction): Hop | undefined {

@@ -56,6 +56,18 @@ describe('a rule for another range', () => {
   });
 
   test.each([
+    ['the private endpoint alone', (cluster) => `${cluster.privateClusterConfig.privateEndpoint}/32`],
+    ['the public endpoint', (cluster) => `${cluster.privateClusterConfig.publicEndpoint}/32`],
+    ['the Service range', (cluster) => cluster.servicesIpv4Cidr],
+  ])('may name %s', async (_name, rangeOf) => {
+    const sample = gkeSample();
+    const rule = sample.addFirewall('webhooks', { ...stale, sourceRanges: [rangeOf(sample.cluster)] });
+    expect((await run(sample)).causes).toMatchObject([{ code: 'control-plane-range', fix: { proven: true } }]);
+    rule.sourceRanges = [sample.plan.controlPlaneRange];
+    expect(outcomeOf(await run(sample))).toBe(CLEAR);
+  });
+
+  test.each([
     ['gke-old-0badc0de-master', { targetTags: ['gke-old-0badc0de-node'] }],
     ['git-webhooks', { sourceRanges: ['198.51.100.0/28'] }],
     ['jenkins-master', { sourceRanges: ['10.9.0.0/16'] }],

@@ -24,6 +24,12 @@ describe('stored replies', () => {
     expect(stored(reply).listing(instances, 'projects/atlas-live/zones/us-east4-c').gap).toBeDefined();
   });
 
+  test("items that were merged into another zone's list stay in their own", () => {
+    const other = 'projects/atlas-live/zones/us-east4-c';
+    const inventory = stored({ kind: 'compute#instanceList', selfLink: `${other}/instances`, items: vms });
+    expect([inventory.list(instances, other).length, inventory.list(instances, ZONE).length]).toEqual([0, 3]);
+  });
+
   test('an empty list means none, unless there is more to come', () => {
     const list = { kind: 'compute#routerAggregatedList', selfLink: 'projects/p/aggregated/routers' };
     const read = (rest: object) => stored({ ...list, ...rest }).listing(routers, 'projects/p/regions/r');

@@ -49,7 +49,7 @@ export function firewallHop(view: View, leg: Leg, machine: Machine, direction: D
       detail: `${isImplied ? 'no rule admits' : `${rule.name} denies`} ${protocol}/${port}${shareOf(block)}`,
       finding: {
         ...blame(block),
-        evidence: missesOf(block, guard, layers.flat()),
+        evidence: missesOf(view, block, guard, layers.flat()),
         propose: () => proposeRule(view, block),
       },
     };
