@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
-import { isEqual } from 'es-toolkit';
 import type { Applied, Report } from '../diagnose/report.js';
 import type { Session } from '../diagnose/session.js';
+import { Unmade } from '../fix/change.js';
 import type { Settings } from '../inventory/view.js';
 import { kindOf } from '../providers.js';
 import { inertData } from '../text/inert.js';
-import { apiFor, awaitStanding, inspect, reasonOf, SECONDS_TO_SHOW } from './inspect.js';
+import { apiFor, awaitStanding, reasonOf, SECONDS_TO_SHOW } from './inspect.js';
 import { newRecord, type RecordedStep, save, standingSteps, type UndoRecord } from './journal.js';
 import type { Plan } from './plan.js';
+import { checkStillProposed, checkUnaltered, stillToMake } from './unchanged.js';
 import { type Recheck, verify } from './verify.js';
 
 const SECONDS_TO_SHOW_AFTER_ERROR = 3;
@@ -42,27 +43,34 @@ export async function applyPlan(session: Session, plan: Plan, before: Report, re
 
   try {
     if (steps.length === 0) throw new Error('There is no proven fix to apply.');
-    if (session.connect) await write(session, steps, record);
-    else for (const step of steps) step.state = 'made';
+    if (session.connect) {
+      if (!plan.target.account)
+        throw new Error('The account could not be identified, so the change could not be undone safely.');
+      session.emit({ type: 'progress', message: 'Reading the resources again' });
+      const now = await recheck(session.refreshed());
+      record.steps = await stillToMake(session, steps);
+      checkStillProposed(plan, record.steps, before, now);
+      await write(session, record);
+    } else for (const step of steps) step.state = 'made';
   } catch (error) {
     return { applied: result({ state: 'failed', message: reasonOf(error) }), session: session.refreshed() };
   }
-  const changed = session.connect ? session.refreshed() : session.holding(steps.map(({ change }) => change));
-  // Health checks take minutes to pass again, so what they show is still the old configuration's doing.
-  changed.world.original ??= session.world;
-  const { after, ...outcome } = await verify(changed, causes, before, recheck);
+  const reopen = (): Session => {
+    const changed = session.connect ? session.refreshed() : session.holding(steps.map(({ change }) => change));
+    // Health checks take minutes to pass again, so what they show is still the old configuration's doing.
+    changed.world.original ??= session.world;
+    return changed;
+  };
+  const { after, session: changed, ...outcome } = await verify(reopen, causes, before, recheck);
   return { applied: result(outcome), after, session: changed };
 }
 
-async function write(session: Session, steps: RecordedStep[], record: UndoRecord): Promise<void> {
+async function write(session: Session, record: UndoRecord): Promise<void> {
   const tell = (message: string): void => session.emit({ type: 'progress', message });
-  if (!record.target.account)
-    throw new Error('The account could not be identified, so the change could not be undone safely.');
-  tell('Reading the resources again');
-  record.steps = await stillToMake(session, steps);
   for (const { change } of record.steps) await kindOf(change).dryRun?.(change, await apiFor(session, change));
 
   for (const step of record.steps) {
+    if (step !== record.steps[0]) await checkUnaltered(session, step.change);
     session.signal?.throwIfAborted();
     // If the process dies during the call, the record says so and `undo` looks.
     step.state = 'unsure';
@@ -71,9 +79,7 @@ async function write(session: Session, steps: RecordedStep[], record: UndoRecord
       throw new Error(`The undo record could not be written: ${reasonOf(error)}`);
     });
     tell(step.description);
-    await make(session, step);
-    step.state = 'made';
-    await save(record);
+    await make(session, step).finally(() => save(record));
   }
   tell('Waiting for the change to show');
   const changes = record.steps.map(({ change }) => change);
@@ -82,26 +88,19 @@ async function write(session: Session, steps: RecordedStep[], record: UndoRecord
   }
 }
 
-async function stillToMake(session: Session, steps: RecordedStep[]): Promise<RecordedStep[]> {
-  const changes = steps.map(({ change }) => change);
-  const [diagnosed, current] = await Promise.all([inspect(session, changes), inspect(session.refreshed(), changes)]);
-  steps.forEach((step, index) => {
-    step.before = current[index]?.part;
-    if (current[index]?.standing === 'made') step.state = 'already-there';
-    else if (current[index]?.standing === 'altered' || !isEqual(step.before, diagnosed[index]?.part)) {
-      throw new Error(`${kindOf(step.change).resource(step.change)} has changed since the diagnosis. Run it again.`);
-    }
-  });
-  return steps.filter(({ state }) => state === 'not-made');
-}
-
 // A call whose answer was lost may have worked all the same.
-async function make(session: Session, { change, before }: RecordedStep): Promise<void> {
+async function make(session: Session, step: RecordedStep): Promise<void> {
+  const { change, before } = step;
   try {
     await kindOf(change).apply(change, await apiFor(session, change), before);
   } catch (error) {
-    if (!(await awaitStanding(session, [change], 'made', SECONDS_TO_SHOW_AFTER_ERROR))) throw error;
+    if (!(await awaitStanding(session, [change], 'made', SECONDS_TO_SHOW_AFTER_ERROR))) {
+      // Else undo would take out the same change after an administrator has made it.
+      if (error instanceof Unmade) step.state = 'not-made';
+      throw error;
+    }
   }
+  step.state = 'made';
 }
 
 /** The settings that lead back to this very target, whatever the current context and directory are by then. */

@@ -7,6 +7,9 @@ import { kindOf } from '../providers.js';
 import { UsageError } from '../text/usage-error.js';
 import { didYouMean } from '../text/words.js';
 
+/** The forms that declare the very resource that applying creates. */
+const DECLARES = new Set(['terraform', 'cloudformation']);
+
 /** What would be applied. Nothing has been written yet. */
 export interface Plan {
   target: ReportTarget;
@@ -68,11 +71,17 @@ function stepOf(change: Change): Step {
   return { change, resource: kind.resource(change), description: kind.describe(change), effect: kind.effect(change) };
 }
 
-function warningsOf({ fix: { owner, changes } }: Cause): string[] {
-  const lasting = owner.format ? ` To make it last, also use the ${owner.format} form of the fix.` : '';
+function warningsOf({ fix: { owner, changes, formats } }: Cause): string[] {
+  const { format = 'cli' } = owner;
+  const hasOwnForm = format !== 'cli' && format in formats;
+  const lasting = hasOwnForm ? ` To make it last, also use the ${format} form of the fix.` : '';
+  const clashes = hasOwnForm && DECLARES.has(format) && changes.some((change) => kindOf(change).creates?.(change));
   const final = changes.map((change) => kindOf(change).revert).filter((revert) => typeof revert === 'string');
   return [
     ...(owner.reverts ? [`${owner.reverts}${lasting}`] : []),
+    ...(clashes
+      ? [`The ${format} form fails as a duplicate while this change stands. Import the change, or undo it just before.`]
+      : []),
     ...final.map((reason) => `This cannot be undone. ${reason}`),
   ];
 }

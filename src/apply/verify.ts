@@ -1,6 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Applied, Report } from '../diagnose/report.js';
 import type { Session } from '../diagnose/session.js';
 import { reasonOf } from './inspect.js';
+
+const SECONDS_BETWEEN_CHECKS = [1, 2, 4];
 
 /** Runs the diagnosis again on this session. */
 export type Recheck = (session: Session) => Promise<Report>;
@@ -9,13 +12,25 @@ export interface Verification extends Pick<Applied, 'state' | 'message'> {
   after?: Report;
 }
 
-/** Whether the causes are gone. One that is missing only because a read failed is not. */
+/** Whether the causes are gone. A failure is checked again, since one read can lag behind another that showed the change. */
 export async function verify(
-  session: Session,
+  reopen: () => Session,
   causes: string[],
   before: Report,
   recheck: Recheck,
-): Promise<Verification> {
+): Promise<Verification & { session: Session }> {
+  const pauses = [...SECONDS_BETWEEN_CHECKS];
+  for (;;) {
+    const session = reopen();
+    const verification = await check(session, causes, before, recheck);
+    const pause = pauses.shift();
+    if (verification.state !== 'failed' || !session.connect || !pause) return { ...verification, session };
+    await setTimeout(pause * 1000);
+  }
+}
+
+// A cause that is missing only because a read failed is not gone.
+async function check(session: Session, causes: string[], before: Report, recheck: Recheck): Promise<Verification> {
   session.emit({ type: 'progress', message: 'Checking again' });
   let after: Report;
   try {

@@ -34,12 +34,6 @@ export function ownerOf(signs: Signs): Owner | undefined {
   return hint ? { tool: 'terraform', format: 'terraform', evidence: `Probably: ${signs.id} ${hint}.` } : undefined;
 }
 
-/** The owner, with what its next run does to a direct change, from a table by tool. */
-export function withReverts(owner: Owner | undefined, byTool: Record<string, string | false>): Owner | undefined {
-  const reverts = owner && byTool[owner.tool];
-  return reverts ? { ...owner, reverts } : owner;
-}
-
 /** The kops cluster that owns a resource, as opposed to one that shares it. */
 export function kopsClusterOf(tags: Tags): string | undefined {
   const name = tagOf(tags, KOPS_CLUSTER_TAG);

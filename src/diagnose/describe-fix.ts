@@ -1,7 +1,8 @@
-import { groupBy, uniq } from 'es-toolkit';
+import { groupBy, mapValues, uniq } from 'es-toolkit';
 import type { Change, Formats, Owner, RenderContext } from '../fix/change.js';
 import { ifKnown } from '../inventory/unknown.js';
 import type { View } from '../inventory/view.js';
+import { aimKubectl } from '../kubernetes/changes/kubectl.js';
 import { kindOf } from '../providers.js';
 import type { Proof } from './prove.js';
 import type { Fix } from './report.js';
@@ -17,29 +18,40 @@ const NOBODY: Owner = { tool: 'unknown', evidence: 'Nothing marks an owner, whic
 /** A fix in words and in every form, its owner's first. Call it inside `settle`. */
 export function describeFix({ proven, changes, proposals }: Proof, view: View, ownership: Ownership): Fix {
   const managed = ownership.managed ?? (() => undefined);
-  const detected = [
-    ...proposals.map((proposal) => proposal.owner),
-    ...changes.map((change) => ifKnown(() => kindOf(change).owner(change, view, managed))),
-  ].find(Boolean);
-  const owner = stated(ownership.owner, detected) ?? inState(changes, managed, detected) ?? detected;
+  const ownerOf = (own: Change[], detected?: Owner): Owner | undefined =>
+    stated(ownership.owner, detected) ?? inState(own, managed, detected) ?? detected;
+  const signs = changes.map((change) => ifKnown(() => kindOf(change).owner(change, view, managed)));
+  const found = ownerOf(changes, [...proposals.map((proposal) => proposal.owner), ...signs].find(Boolean));
+  // The changes can have different owners, and any of them may undo its part.
+  const reverts = changes.flatMap((change, index) => {
+    const own = ownerOf([change], signs[index]);
+    return (own && (own.reverts ?? ifKnown(() => kindOf(change).reverts?.(change, view)[own.tool]))) || [];
+  });
+  const owner = found && { ...found, reverts: uniq([found.reverts ?? [], reverts].flat()).join(' ') || undefined };
 
   const rendered = Object.values(groupBy(changes, (change) => change.type)).map((group) =>
     kindOf(group[0] as Change).render(group, { view, owner, managed }),
   );
-  // A form that holds only some of the changes would look like the whole fix.
-  const whole = Object.keys(rendered[0] ?? {}).filter((name) => rendered.every((forms) => name in forms));
   const written = proposals.map((proposal) => proposal.formats ?? {});
-  const formats = { ...join(written, uniq(written.flatMap(Object.keys))), ...join(rendered, whole) };
+  const aimed = (text: string): string => aimKubectl(text, view);
+  const formats = mapValues({ ...join(written, uniq(written.flatMap(Object.keys))), ...wholeForms(rendered) }, aimed);
   const lasting = owner?.format === undefined ? undefined : formats[owner.format];
   return {
     proven,
     changes,
     steps: changes.map((change) => kindOf(change).describe(change)),
     effects: uniq(changes.map((change) => kindOf(change).effect(change))),
-    advice: uniq(proposals.flatMap((proposal) => proposal.advice ?? [])),
+    advice: uniq(proposals.flatMap((proposal) => proposal.advice ?? [])).map(aimed),
     owner: owner ?? NOBODY,
     formats: lasting === undefined ? formats : { [owner?.format as string]: lasting, ...formats },
   };
+}
+
+// A form that holds only some of the changes would look like the whole fix. Commands for different tools make one script.
+function wholeForms(rendered: Formats[]): Formats {
+  const whole = Object.keys(rendered[0] ?? {}).filter((name) => rendered.every((forms) => name in forms));
+  if (whole.length > 0 || rendered.length === 0) return join(rendered, whole);
+  return { cli: rendered.map(({ cli, kubectl }) => cli ?? kubectl).join('\n') };
 }
 
 function join(forms: Formats[], names: string[]): Formats {

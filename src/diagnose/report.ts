@@ -59,6 +59,8 @@ export interface ReportTarget {
   flavour?: string;
   cluster?: string;
   account?: string;
+  /** The account of --network-profile, in which a shared VPC is read and changed. */
+  networkAccount?: string;
   location?: string;
   identity?: string;
   context?: string;
@@ -82,7 +84,7 @@ export interface Ignored {
 }
 
 export interface Fix {
-  /** On a copy that holds the changes, this cause is ruled out and nothing else broke. */
+  /** On a copy that holds the changes, this cause is ruled out and its playbooks find nothing new. */
   proven: boolean;
   changes: Change[];
   /** Each change in a sentence. */

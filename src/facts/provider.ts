@@ -37,7 +37,7 @@ export interface CloudProvider<Api = unknown> extends Provider<Api> {
   leadsTo(context: KubeContext, cluster: Cluster): boolean;
   /** The clusters in reach, with gaps for where there may be more. `settings.cluster` may spare some reads. */
   clusters(inventory: Inventory, settings: Settings): { clusters: Cluster[]; gaps: Gap[] };
-  whoAmI(api: Api): Promise<{ account?: string; location?: string; identity?: string }>;
+  whoAmI(api: Api): Promise<{ account?: string; networkAccount?: string; location?: string; identity?: string }>;
 }
 
 /** A kubeconfig context, without its credentials. */

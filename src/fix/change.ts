@@ -1,5 +1,6 @@
 import type { Edit } from '../inventory/inventory.js';
 import type { ProviderName } from '../inventory/kind.js';
+import { Unknown } from '../inventory/unknown.js';
 import type { View } from '../inventory/view.js';
 
 /** One typed change to one resource. Plain JSON: it goes into reports and undo records as it is. */
@@ -19,6 +20,9 @@ export interface Owner {
   /** Set where the owner's next run would undo a direct change: how and when. */
   reverts?: string;
 }
+
+/** By tool: how its next run would undo a direct change. */
+export type Reverts = Record<string, string | false | undefined>;
 
 /** Where a Terraform state holds a resource. */
 export interface TerraformResource {
@@ -54,6 +58,10 @@ export interface ChangeKind<C extends Change = Change, Api = never, Before = unk
   effect(change: C): string;
   simulate(change: C): Edit[];
   owner(change: C, view: View, managed: RenderContext['managed']): Owner | undefined;
+  /** For an owner that the resource does not show too, such as one from a Terraform state. */
+  reverts?(change: C, view: View): Reverts;
+  /** It makes something that a template cannot make again while it stands. */
+  creates?(change: C): boolean;
   /** All of a fix's changes of this type at once, since some tools take them as one list. */
   render(changes: C[], context: RenderContext): Formats;
   /** Applying stops if this differs from what the diagnosis saw. */
@@ -69,6 +77,9 @@ export interface ChangeKind<C extends Change = Change, Api = never, Before = unk
   /** Takes out what `apply` put in and nothing else; or the reason why that cannot be done. */
   revert: Revert<C, Api, Before> | string;
 }
+
+/** A write that the API has refused for certain, unlike one whose answer was lost. */
+export class Unmade extends Unknown {}
 
 // As a method, so that a list can hold kinds of different types.
 type Revert<C, Api, Before> = { revert(change: C, api: Api, before: Before, now: Before): Promise<void> }['revert'];

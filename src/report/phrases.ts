@@ -15,10 +15,12 @@ const NAMES = new Map([
   ['flux', 'Flux'],
 ]);
 
-export function targetLine({ source, cloud, flavour, cluster, account, location, identity }: ReportTarget): string {
+export function targetLine(target: ReportTarget): string {
+  const { source, cloud, flavour, cluster, account, networkAccount, location, identity } = target;
   const parts = [
     cluster && `${NAMES.get(`${flavour}`) ?? flavour} cluster ${cluster}`,
     account && `${cloud === 'gcp' ? 'project' : 'account'} ${account}`,
+    networkAccount && `network account ${networkAccount}`,
     location,
     { live: identity && `as ${identity}`, snapshot: 'from a snapshot', demo: 'demo data' }[source],
   ];
@@ -41,7 +43,7 @@ export function ignoredLines({ ignored = [] }: Report): string[] {
 export function fixHeading({ proven, changes }: Fix): string {
   if (changes.length === 0) return 'Fix (by hand, not simulated)';
   return proven
-    ? 'Fix (simulated: this cause goes away and nothing else breaks)'
+    ? 'Fix (simulated: this cause goes away and no new one appears)'
     : 'Fix (not proven: the simulation did not come out clean)';
 }
 

@@ -101,7 +101,7 @@ describe('when something goes wrong', () => {
     google.disturb(INSERT, {}, 1);
     google.disturb(INSERT, { reply: denial });
     const report = await apply();
-    expect([report.exitCode, ...states(report)]).toEqual([4, 'made', 'unsure']);
+    expect([report.exitCode, ...states(report)]).toEqual([4, 'made', 'not-made']);
     expect(report.applied.message).toContain('compute.firewalls.create');
     expect((await run('undo', '--yes')).exitCode).toBe(0);
     expect(sample.firewalls).toEqual(original);
@@ -136,6 +136,31 @@ describe('when something goes wrong', () => {
     expect(sample.firewalls).toEqual(original);
   });
 
+  test('a denial while waiting for the operation leaves the step for undo to look at', async () => {
+    const { google, apply } = await incident();
+    const denial = { reply: new GoogleError(403, 'No') };
+    google.disturb(INSERT, { after: () => google.disturb(/^GET /, denial) });
+    expect(states(await apply())).toEqual(['unsure']);
+  });
+
+  test('a read that lags does not fail the verification, nor pass for an undo', async () => {
+    const { sample, google, original, run, apply } = await incident();
+    const lag = (pattern: RegExp, times: number) => {
+      let rules = sample.firewalls;
+      const before = () => {
+        if (sample.firewalls !== original) rules = sample.firewalls;
+        sample.firewalls = original;
+      };
+      google.disturb(pattern, { before, after: () => (sample.firewalls = rules) }, times);
+    };
+    google.disturb(INSERT, { after: () => lag(/Effective/, 1) });
+    expect((await apply()).applied.state).toBe('verified');
+    google.disturb(/^GET .*\/firewalls/, {}, 2);
+    lag(/^GET .*\/firewalls/, 1);
+    expect((await run('undo', '--yes')).exitCode).toBe(0);
+    expect(sample.firewalls).toEqual(original);
+  });
+
   test('a cause that cannot be checked afterwards is not called fixed', async () => {
     const { google, apply } = await incident();
     google.disturb(INSERT, {
@@ -159,6 +184,20 @@ describe('when someone else edits', () => {
     expect(report).toMatchObject({
       exitCode: 4,
       applied: { message: expect.stringContaining('changed since the diagnosis') },
+    });
+    expect(google.writes()).toEqual([]);
+  });
+
+  test.each([
+    ['has mended it another way', { allowed: EVERYTHING }],
+    ['has since denied the flow', { denied: EVERYTHING, priority: 900 }],
+  ])('nothing is written if someone %s', async (_name, rule) => {
+    const { sample, google, apply } = await incident();
+    const edit = () => sample.addFirewall('theirs', { sourceRanges: [sample.plan.nodeRange], ...rule });
+    google.disturb(/Effective/, { after: edit }, 1);
+    expect(await apply()).toMatchObject({
+      exitCode: 4,
+      applied: { message: expect.stringContaining('no longer calls') },
     });
     expect(google.writes()).toEqual([]);
   });

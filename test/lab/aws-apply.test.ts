@@ -1,6 +1,6 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { cutAfter, deny, errorAnswer, hang, throttle } from '../support/proxy.js';
-import { netdoctor, reportOf, scratchFolder } from '../support/run.js';
+import { netdoctor, reportOf, scratchFile, scratchFolder } from '../support/run.js';
 import { CLIENT, INCIDENTS, resourcesOf } from './support/aws-incidents.js';
 import { from } from './support/aws-vpc.js';
 import { isWrite, REGION, startMoto } from './support/moto.js';
@@ -14,13 +14,13 @@ beforeEach(() => proxy.reset());
 
 let built = 0;
 
-async function stage(incident) {
+async function stage(incident, more = {}) {
   const name = `${incident}-${++built}`;
   const { args, vpc } = await INCIDENTS.find((one) => one.name === incident).build(moto, {
     name,
     prefix: `10.${built}`,
   });
-  const env = { ...moto.env, XDG_STATE_HOME: scratchFolder() };
+  const env = { ...moto.env, XDG_STATE_HOME: scratchFolder(), ...more };
   const applying = [...args, '--region', REGION, '--cluster', name, '--apply', '--yes'];
   const resources = () => resourcesOf(moto, name, vpc.id);
   const before = await resources();
@@ -30,8 +30,8 @@ async function stage(incident) {
     resources,
     GroupId: before.groups.find(({ GroupName }) => GroupName.startsWith('masters'))?.GroupId,
     start: () => netdoctor(applying, { env }),
-    apply: () => reportOf(applying, { env }),
-    undo: () => netdoctor(['undo', '--yes'], { env }),
+    apply: (...flags) => reportOf([...applying, ...flags], { env }),
+    undo: (...flags) => netdoctor(['undo', '--yes', ...flags], { env }),
   };
 }
 
@@ -95,6 +95,72 @@ test('undo leaves a rule that someone has made their own', async () => {
   expect(await undo()).toMatchObject({ exitCode: 4, stdout: expect.stringContaining('Someone has changed') });
   expect(await resources()).toEqual(edited);
 });
+
+test('undo leaves a rule that another tool has tagged as its own', async () => {
+  const { apply, undo, resources, GroupId } = await stage('inbound-rule');
+  await apply();
+  const { SecurityGroupRules } = await ec2.describeSecurityGroupRules({
+    Filters: [{ Name: 'group-id', Values: [GroupId] }],
+  });
+  const Resources = SecurityGroupRules.filter(({ CidrIpv4 }) => CidrIpv4 === CLIENT).map(
+    (rule) => rule.SecurityGroupRuleId,
+  );
+  await ec2.createTags({ Resources, Tags: [{ Key: 'KubernetesCluster', Value: 'a' }] });
+  const adopted = await resources();
+  expect(await undo()).toMatchObject({ exitCode: 4, stdout: expect.stringContaining('Someone has tagged') });
+  expect(await resources()).toEqual(adopted);
+});
+
+test('a load balancer that is back since the diagnosis is not detached', async () => {
+  const { apply, before } = await stage('classic');
+  const [LoadBalancerName] = before.scaling.flatMap(({ LoadBalancerNames }) => LoadBalancerNames);
+  const Listeners = [{ Protocol: 'TCP', LoadBalancerPort: 443, InstancePort: 443 }];
+  const recreate = () =>
+    moto.elb.createLoadBalancer({ LoadBalancerName, Listeners, AvailabilityZones: [`${REGION}a`] });
+  proxy.on('elb:DescribeLoadBalancers', (_call, forward) => forward().finally(recreate), 1);
+  expect(await apply()).toMatchObject({
+    exitCode: 4,
+    applied: { message: expect.stringContaining('no longer calls') },
+  });
+  expect(proxy.calls.filter(isWrite)).toEqual([]);
+});
+
+test('a denial where there is no dry run leaves nothing to undo', async () => {
+  const { apply, undo } = await stage('hairpin');
+  proxy.on('elbv2:ModifyTargetGroupAttributes', deny);
+  expect((await apply()).applied.steps).toMatchObject([{ state: 'not-made' }]);
+  expect((await undo()).stderr).toContain('nothing to undo');
+});
+
+// moto shares no VPC, so the accounts see the same resources and differ only in who they are.
+test.each(['new-route', 'acl-entries'])(
+  '%s in a shared VPC is made and undone as its owner, and as no one else',
+  async (incident) => {
+    const accounts = { owner: '111111111111', other: '222222222222' };
+    const profiles = Object.keys(accounts).map(
+      (name) => `[${name}]\naws_access_key_id=${name}\naws_secret_access_key=testing`,
+    );
+    const { apply, undo, resources, before } = await stage(incident, {
+      AWS_SHARED_CREDENTIALS_FILE: scratchFile('credentials', profiles.join('\n')),
+    });
+    const keyOf = ({ headers }) => /Credential=(\w+)/.exec(headers.authorization)[1];
+    proxy.on('sts:GetCallerIdentity', async (call, forward) => {
+      const answer = await forward();
+      return { ...answer, body: String(answer.body).replace(/\d{12}/g, (own) => accounts[keyOf(call)] ?? own) };
+    });
+    expect(await apply('--network-profile', 'owner')).toMatchObject({
+      exitCode: 0,
+      target: { networkAccount: accounts.owner },
+    });
+    expect(await undo('--network-profile', 'other')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining(`network account ${accounts.owner}`),
+    });
+    expect((await undo()).exitCode).toBe(0);
+    expect(await resources()).toEqual(before);
+    expect(new Set(proxy.calls.filter(isWrite).map(keyOf))).toEqual(new Set(['owner']));
+  },
+);
 
 test('undo keeps an entry that someone has added to the allow-list since', async () => {
   const { apply, undo, resources, name } = await stage('allow-list');

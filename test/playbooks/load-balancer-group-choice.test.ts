@@ -24,6 +24,15 @@ describe("the controller's choice of group", () => {
     },
   );
 
+  it('prints one script for a fix of a tag and a flag, aimed at the context', async () => {
+    const eks = twoGroups();
+    eks.nodesGroup.Tags = eks.nodesGroup.Tags.filter(({ Key }) => Key === TAG);
+    eks.clusterGroup.Tags = eks.nodesGroup.Tags;
+    const report = await run(eks, {}, { context: 'on call' });
+    const { fix } = expectCauses(report, 'ambiguous-security-group', 'security-group-ingress');
+    expect(fix.formats.cli).toMatch(/^aws ec2 create-tags .*\nkubectl '--context=on call' -n kube-system patch /);
+  });
+
   it('takes the flag into account', async () => {
     const eks = twoGroups({ args: [`${FLAG}=Name=orders-node`] });
     expect(expectCauses(await run(eks), 'security-group-ingress').causedBy).toBeUndefined();

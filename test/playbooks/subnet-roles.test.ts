@@ -61,6 +61,32 @@ it('routes a table that only public subnets use to the gateway', async () => {
   ]);
 });
 
+it.each([
+  ['nothing else', () => {}, 1],
+  ['a database', (kops, subnet) => kops.addInterface(subnet, [], { Description: 'RDSNetworkInterface' }), 1],
+  ['a function', (kops, subnet) => kops.addInterface(subnet, [], { InterfaceType: 'lambda' }), 0],
+  [
+    "someone else's private instance",
+    (kops, subnet) => delete kops.addMachine({ subnet, groups: [], tags: {} }).instance.PublicIpAddress,
+    0,
+  ],
+])('takes the NAT route from a subnet that holds %s only if that cuts nothing off', async (_name, add, changes) => {
+  const kops = kopsSample({ internetFacing: true });
+  const subnet = kops.publicSubnets[2];
+  kops.addRouteTable([subnet], [{ DestinationCidrBlock: '0.0.0.0/0', NatGatewayId: kops.natGateway.NatGatewayId }]);
+  add(kops, subnet);
+  const { fix } = expectCauses(await run(kops), 'subnet-role-mismatch');
+  expect(fix.changes).toHaveLength(changes);
+  expect(fix.formats.cli !== undefined).toBe(changes > 0);
+});
+
+it('leaves a default route to a transit gateway, which may lead to private networks too', async () => {
+  const kops = kopsSample({ internetFacing: true });
+  kops.addRouteTable([kops.publicSubnets[2]], [{ DestinationCidrBlock: '0.0.0.0/0', TransitGatewayId: 'tgw-1' }]);
+  const { fix } = expectCauses(await run(kops), 'subnet-role-mismatch');
+  expect([fix.changes, fix.advice.join()]).toEqual([[], expect.stringContaining('through tgw-1')]);
+});
+
 it('moves a subnet that shares its table with nodes, and changes no route', async () => {
   const kops = kopsSample({ internetFacing: true });
   const { SubnetId } = kops.publicTable.Associations.pop();

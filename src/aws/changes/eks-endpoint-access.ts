@@ -7,7 +7,7 @@ import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import type { AwsApi, Call } from '../api.js';
 import { eksClusters } from '../kinds/compute.js';
-import { ownerOf, withReverts } from '../owners.js';
+import { ownerOf } from '../owners.js';
 import { tagsOfMap } from '../tags.js';
 import { type Access, accessOf, endpointForms, updateCall } from './forms/endpoint.js';
 import { editOf } from './resources.js';
@@ -52,10 +52,12 @@ export const eksEndpointAccess: ChangeKind<EksEndpointAccess, AwsApi, Access> = 
     })),
   ],
   owner: ({ cluster }, { inventory }) =>
-    withReverts(ownerOf({ id: cluster, tags: tagsOfMap(inventory.find(eksClusters, cluster, cluster)?.tags) }), {
-      terraform: 'The next `terraform apply` sets the endpoint back to what the configuration says.',
-      cloudformation: "The stack's next update of the cluster sets the endpoint back to what the template says.",
-    }),
+    ownerOf({ id: cluster, tags: tagsOfMap(inventory.find(eksClusters, cluster, cluster)?.tags) }),
+  reverts: () => ({
+    eksctl: '`eksctl utils update-cluster-vpc-config` with a config file sets the endpoint back to what the file says.',
+    terraform: 'The next `terraform apply` sets the endpoint back to what the configuration says.',
+    cloudformation: "The stack's next update of the cluster sets the endpoint back to what the template says.",
+  }),
   render(changes, context) {
     const { cluster, keep } = changes[0] as EksEndpointAccess;
     const now = accessOf(context.view.inventory.listing(eksClusters, cluster).items[0]?.resourcesVpcConfig);

@@ -4,7 +4,7 @@ import { PROTOCOLS, type Protocol } from '../../net/ports.js';
 import { hclName } from '../../text/hcl.js';
 import type { AwsApi, Call } from '../api.js';
 import { networkAcls } from '../kinds/network.js';
-import { ownerOf, withReverts } from '../owners.js';
+import { ownerOf } from '../owners.js';
 import { cliForm } from './forms/cli.js';
 import { cloudFormationForm } from './forms/manifests.js';
 import { terraformAddition } from './forms/terraform.js';
@@ -41,10 +41,11 @@ export const networkAclEntry: ChangeKind<NetworkAclEntry, AwsApi, Entries> = {
   simulate: (change) => [
     editOf(networkAcls, change.aclId, (acl) => ({ ...acl, Entries: [...(acl.Entries ?? []), entryOf(change)] })),
   ],
-  owner: ({ aclId }, view) =>
-    withReverts(ownerOf({ id: aclId, tags: findInVpc(view, networkAcls, aclId)?.Tags }), {
-      terraform: 'If the ACL has inline ingress or egress blocks, the next `terraform apply` removes this entry.',
-    }),
+  owner: ({ aclId }, view) => ownerOf({ id: aclId, tags: findInVpc(view, networkAcls, aclId)?.Tags }),
+  creates: () => true,
+  reverts: () => ({
+    terraform: 'If the ACL has inline ingress or egress blocks, the next `terraform apply` removes this entry.',
+  }),
   render: (changes, context) => ({
     cli: cliForm(changes.map(create), context.view, context.view.settings.networkProfile),
     terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),

@@ -5,7 +5,7 @@ import { Unknown } from '../../inventory/unknown.js';
 import { hclName } from '../../text/hcl.js';
 import type { AwsApi, Call } from '../api.js';
 import { routeTables } from '../kinds/network.js';
-import { ownerOf, withReverts } from '../owners.js';
+import { ownerOf } from '../owners.js';
 import { cliForm } from './forms/cli.js';
 import { cloudFormationForm } from './forms/manifests.js';
 import { referenceTo, terraformAddition, terraformEdit } from './forms/terraform.js';
@@ -45,10 +45,12 @@ export const route: ChangeKind<Route, AwsApi, Current> = {
   slot: ({ routeTableId, destination }) => `${routeTableId} ${destination}`,
   describe: ({ routeTableId, destination, target, replaces }) =>
     replaces
-      ? `In route table ${routeTableId}, send ${destination} to ${target} in place of ${replaces}. If ${replaces} is gone, undo can only delete the route.`
+      ? `In route table ${routeTableId}, send ${destination} to ${target} in place of ${replaces}. If ${replaces} is gone, undo can only delete the route, and its traffic then follows any wider one.`
       : `Add a route to route table ${routeTableId}: ${destination} to ${target}.`,
-  effect: ({ routeTableId, destination, target }) =>
-    `Every subnet that uses ${routeTableId} sends its traffic for ${destination} through ${target}.`,
+  effect({ routeTableId, destination, target, replaces }) {
+    const cut = target.startsWith('igw-') && replaces ? ' Whatever there has no public address has no way out.' : '';
+    return `Every subnet that uses ${routeTableId} sends its traffic for ${destination} through ${target}${replaces ? `, and no longer through ${replaces}` : ''}.${cut}`;
+  },
   simulate: (change) => [
     editOf(routeTables, change.routeTableId, (table) => ({
       ...table,
@@ -58,15 +60,16 @@ export const route: ChangeKind<Route, AwsApi, Current> = {
       ],
     })),
   ],
-  owner: ({ routeTableId, replaces }, view) =>
-    withReverts(ownerOf({ id: routeTableId, tags: findInVpc(view, routeTables, routeTableId)?.Tags }), {
-      kops:
-        Boolean(replaces) &&
-        'The next `kops update cluster --yes` points a route that kops made back at the target in its spec.',
-      terraform: replaces
-        ? 'The next `terraform apply` points the route back at the target in the configuration.'
-        : 'If the table has inline route blocks, the next `terraform apply` removes this route.',
-    }),
+  owner: ({ routeTableId: id }, view) => ownerOf({ id, tags: findInVpc(view, routeTables, id)?.Tags }),
+  creates: ({ replaces }) => !replaces,
+  reverts: ({ replaces }) => ({
+    kops:
+      Boolean(replaces) &&
+      'The next `kops update cluster --yes` points a route that kops made back at the target in its spec.',
+    terraform: replaces
+      ? 'The next `terraform apply` points the route back at the target in the configuration.'
+      : 'If the table has inline route blocks, the next `terraform apply` removes this route.',
+  }),
   render: (changes, context) => ({
     cli: cliForm(changes.map(request), context.view, context.view.settings.networkProfile),
     terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),

@@ -1,11 +1,11 @@
 import type { IpPermission, SecurityGroupRule as ListedRule } from '@aws-sdk/client-ec2';
 import { isEqual, partition } from 'es-toolkit';
-import type { ChangeKind, Owner } from '../../fix/change.js';
+import type { ChangeKind, Owner, Reverts } from '../../fix/change.js';
 import type { View } from '../../inventory/view.js';
 import type { AwsApi } from '../api.js';
 import { accountOfGroup } from '../kinds/accounts.js';
 import { securityGroups } from '../kinds/network.js';
-import { BALANCER_CONTROLLER, CLOUD_PROVIDER, ownerOf, withReverts } from '../owners.js';
+import { BALANCER_CONTROLLER, CLOUD_PROVIDER, ownerOf } from '../owners.js';
 import { eksModuleRole } from './forms/eks-module.js';
 import { kopsWouldDelete } from './forms/kops.js';
 import { renderRules } from './forms/rules.js';
@@ -57,6 +57,8 @@ export const securityGroupRule: ChangeKind<SecurityGroupRule, AwsApi, Rules> = {
     ];
   },
   owner,
+  reverts,
+  creates: () => true,
   render: renderRules,
   read(rule, view) {
     const rows = (findInVpc(view, securityGroups, rule.groupId)?.[LISTS[rule.direction]] ?? []).flatMap(rowsOf);
@@ -81,19 +83,23 @@ export const securityGroupRule: ChangeKind<SecurityGroupRule, AwsApi, Rules> = {
   revert: async (rule, api) => revoke(rule, await accountOfGroup(api, rule.groupId)),
 };
 
-function owner(rule: SecurityGroupRule, view: View): Owner | undefined {
-  const group = findInVpc(view, securityGroups, rule.groupId);
+function owner({ groupId: id }: SecurityGroupRule, view: View): Owner | undefined {
+  const group = findInVpc(view, securityGroups, id);
   if (!group) return undefined;
-  const { groupId: id, direction } = rule;
   const found = ownerOf({ id, tags: group.Tags, name: group.GroupName, description: group.Description });
-  // The module keeps each rule as a resource of its own, and those leave other rules alone.
   if (eksModuleRole(group) && (found?.tool ?? 'terraform') === 'terraform') {
     const evidence = `Probably: ${id} has the description that the Terraform EKS module gives, "${group.Description}".`;
     return { tool: 'terraform', format: 'terraform', evidence };
   }
-  const inbound = direction === 'ingress';
-  return withReverts(found, {
+  return found;
+}
+
+function reverts(rule: SecurityGroupRule, view: View): Reverts {
+  const group = findInVpc(view, securityGroups, rule.groupId);
+  const inbound = rule.direction === 'ingress';
+  return {
     kops:
+      group &&
       kopsWouldDelete(rule, group) &&
       `The next \`kops update cluster --yes\` deletes a rule on port ${rule.fromPort} that is not in the cluster's spec.`,
     [BALANCER_CONTROLLER]:
@@ -101,8 +107,11 @@ function owner(rule: SecurityGroupRule, view: View): Owner | undefined {
     [CLOUD_PROVIDER]:
       inbound && 'The cloud provider resets the inbound rules of this group when it next syncs the Service.',
     'eks-auto-mode': 'EKS Auto Mode may reset the rules of this group.',
-    terraform: `If the group has inline ${direction} blocks, the next \`terraform apply\` removes this rule.`,
-  });
+    // The EKS module keeps each rule as a resource of its own, and those leave other rules alone.
+    terraform:
+      !eksModuleRole(group) &&
+      `If the group has inline ${rule.direction} blocks, the next \`terraform apply\` removes this rule.`,
+  };
 }
 
 // By the rule's id: revoking by its properties can report success and remove nothing.
@@ -112,17 +121,17 @@ async function revoke(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
   const { SecurityGroupRules = [] } = await api.call('ec2', 'DescribeSecurityGroupRules', { Filters });
   const egress = rule.direction === 'egress';
   // A group never holds two rules with the same direction, ports and peer.
-  const SecurityGroupRuleIds = (SecurityGroupRules as ListedRule[])
-    .filter(
-      (listed) =>
-        listed.IsEgress === egress &&
-        matchOf(listed, listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === rowOf(rule).match,
-    )
-    .map((listed) => listed.SecurityGroupRuleId);
-  if (SecurityGroupRuleIds.length === 0)
-    throw new Error(`AWS does not list the rule of ${rule.groupId} yet. Run again.`);
+  const own = (SecurityGroupRules as ListedRule[]).find(
+    (listed) =>
+      listed.IsEgress === egress &&
+      matchOf(listed, listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === rowOf(rule).match,
+  );
+  if (!own) throw new Error(`AWS does not list the rule of ${rule.groupId} yet. Run again.`);
+  // netdoctor sets no tag, and a tool that takes a rule over may set nothing else.
+  if (own.Tags?.length)
+    throw new Error(`Someone has tagged rule ${own.SecurityGroupRuleId} since, so it is left for a person.`);
   const operation = egress ? 'RevokeSecurityGroupEgress' : 'RevokeSecurityGroupIngress';
-  await api.call('ec2', operation, { GroupId: rule.groupId, SecurityGroupRuleIds });
+  await api.call('ec2', operation, { GroupId: rule.groupId, SecurityGroupRuleIds: [own.SecurityGroupRuleId] });
 }
 
 function rowOf(rule: SecurityGroupRule): Row {

@@ -1,12 +1,12 @@
 import type { Tag as Ec2Tag } from '@aws-sdk/client-ec2';
-import type { ChangeKind, Owner, RenderContext } from '../../fix/change.js';
+import type { ChangeKind, RenderContext, Reverts } from '../../fix/change.js';
 import type { Kind } from '../../inventory/kind.js';
 import type { View } from '../../inventory/view.js';
 import { hclBlock, hclName } from '../../text/hcl.js';
 import { comment } from '../../text/shell.js';
 import type { AwsApi, Call } from '../api.js';
 import { securityGroups, subnets } from '../kinds/network.js';
-import { ownerOf, withReverts } from '../owners.js';
+import { ownerOf } from '../owners.js';
 import { tagOf } from '../tags.js';
 import { cliForm } from './forms/cli.js';
 import { terraformEdit } from './forms/terraform.js';
@@ -58,7 +58,11 @@ export const tag: ChangeKind<Tag, AwsApi, string | null> = {
       ],
     })),
   ],
-  owner,
+  owner({ resourceId: id }, view) {
+    const { Tags, GroupName, Description } = findInVpc(view, kindOf(id), id) ?? {};
+    return ownerOf({ id, tags: Tags, name: GroupName, description: Description });
+  },
+  reverts,
   render: (changes, context) => ({
     cli: cliForm(changes.map(request), context.view),
     terraform: changes.map((change) => terraformOf(change, context)).join('\n\n'),
@@ -78,17 +82,16 @@ export const tag: ChangeKind<Tag, AwsApi, string | null> = {
   },
 };
 
-function owner({ resourceId: id, key, value }: Tag, view: View): Owner | undefined {
-  const { Tags, GroupName, Description } = findInVpc(view, kindOf(id), id) ?? {};
+function reverts({ key, value }: Tag): Reverts {
   const removed = value === undefined;
-  return withReverts(ownerOf({ id, tags: Tags, name: GroupName, description: Description }), {
+  return {
     eks: removed && "EKS puts its security group's tags back at the cluster's next update.",
     kops:
       removed &&
       key.startsWith('kubernetes.io/') &&
       'The next `kops update cluster --yes` puts back a tag that kops set.',
     terraform: 'The next `terraform apply` sets the tags back to those in the configuration.',
-  });
+  };
 }
 
 function request({ resourceId, key, value }: Tag): Call {
@@ -111,5 +114,5 @@ function terraformOf({ resourceId, key, value }: Tag, context: RenderContext): s
     return hclBlock(['resource', 'aws_ec2_tag', hclName(resourceId, key)], { resource_id: resourceId, key, value });
   }
   const edit = terraformEdit(`the resource of ${resourceId}`, resourceId, { tags: { [key]: value } }, context);
-  return `${comment('The other tags stay.')}\n${edit}`;
+  return `${comment('Add this to the tags that are there. On its own it would remove them.')}\n${edit}`;
 }

@@ -3,7 +3,7 @@ import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import type { AwsApi, Call } from '../api.js';
 import { balancerTags, targetGroupAttributes } from '../kinds/balancers.js';
-import { BALANCER_CONTROLLER, ownerOf, withReverts } from '../owners.js';
+import { BALANCER_CONTROLLER, ownerOf } from '../owners.js';
 import type { Tags } from '../tags.js';
 import { cliForm } from './forms/cli.js';
 import { annotation, controllerForm } from './forms/manifests.js';
@@ -49,11 +49,11 @@ export const targetGroupAttribute: ChangeKind<TargetGroupAttribute, AwsApi, stri
         scope === targetGroupArn ? [...items.filter(({ Key }) => Key !== key), { Key: key, Value: value }] : items,
     },
   ],
-  owner: (change, view) =>
-    withReverts(ownerOf({ id: nameOf(change), name: nameOf(change), tags: tagsOf(change, view) }), {
-      [BALANCER_CONTROLLER]: 'The controller sets it back at its next reconcile if an annotation names this attribute.',
-      terraform: 'The next `terraform apply` sets it back if the configuration names this attribute.',
-    }),
+  owner: (change, view) => ownerOf({ id: nameOf(change), name: nameOf(change), tags: tagsOf(change, view) }),
+  reverts: () => ({
+    [BALANCER_CONTROLLER]: 'The controller sets it back at its next reconcile if an annotation names this attribute.',
+    terraform: 'The next `terraform apply` sets it back if the configuration names this attribute.',
+  }),
   render,
   read: ({ targetGroupArn, key }, { inventory }) =>
     inventory.find(targetGroupAttributes, targetGroupArn, key)?.Value ?? null,
@@ -72,7 +72,9 @@ export const targetGroupAttribute: ChangeKind<TargetGroupAttribute, AwsApi, stri
 function render(changes: TargetGroupAttribute[], context: RenderContext): Formats {
   const edits = changes.map((change) => {
     const tags = ifKnown(() => tagsOf(change, context.view));
-    return controllerForm(tags, (kind) => annotation(ANNOTATIONS[kind], `${change.key}=${change.value}`)).kubectl;
+    const remark = 'If the annotation is there, add this to its value after a comma, and keep the rest.';
+    return controllerForm(tags, remark, (kind) => annotation(ANNOTATIONS[kind], `${change.key}=${change.value}`))
+      .kubectl;
   });
   const terraformOf = (change: TargetGroupAttribute): string => {
     const body = { [TERRAFORM_NAMES[change.key] as string]: change.value };

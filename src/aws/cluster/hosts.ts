@@ -9,6 +9,7 @@ import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import type { Finding } from '../../trace/finding.js';
 import { denied, type Path, type Target } from '../../trace/path.js';
+import { networkFlags } from '../changes/forms/cli.js';
 import { networkInterfaces, subnets, vpcEndpoints } from '../kinds/network.js';
 import { placesOf } from '../trace/locate.js';
 import { type Place, SOMEWHERE_PUBLIC } from '../trace/place.js';
@@ -125,8 +126,7 @@ function missing(world: World, service: string, unusable: VpcEndpoint[], from: E
                 'aws',
                 'ec2',
                 'create-vpc-endpoint',
-                '--region',
-                location,
+                networkFlags(world),
                 '--vpc-id',
                 vpcId,
                 '--service-name',

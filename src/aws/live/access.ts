@@ -17,7 +17,7 @@ export const access: Access<AwsApi> = {
   leadsTo,
   connect: async (settings, signal) => (await import('./connect.js')).connect(settings, signal),
   async whoAmI(api) {
-    const { Account, Arn } = await api.call('sts', 'GetCallerIdentity', {});
-    return { account: Account, location: api.region, identity: Arn };
+    const [own, owner] = await Promise.all([api, api.network].map((one) => one?.call('sts', 'GetCallerIdentity', {})));
+    return { account: own?.Account, networkAccount: owner?.Account, location: api.region, identity: own?.Arn };
   },
 };

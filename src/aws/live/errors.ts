@@ -1,3 +1,4 @@
+import { Unmade } from '../../fix/change.js';
 import { Unknown } from '../../inventory/unknown.js';
 import { shell } from '../../text/shell.js';
 import type { Call } from '../api.js';
@@ -23,7 +24,10 @@ export function explain(
   const gap = (what: string, settle: string): Unknown => new Unknown({ what, settle });
 
   // AWS's own messages are left out: they can hold the key's id, the signed request or an encoded policy.
-  if (DENIED.test(name)) return gap(`AWS denied ${action}.`, `Allow ${action} for the identity shown by: ${whoAmI}`);
+  if (DENIED.test(name)) {
+    const denial = gap(`AWS denied ${action}.`, `Allow ${action} for the identity shown by: ${whoAmI}`);
+    return /^(Describe|Get|List|Search)/.test(operation) ? denial : new Unmade(denial.gap);
+  }
   if (NO_LOGIN.test(name)) return noLogin(error as Error, profile);
   if (BAD_KEYS.test(name)) {
     return gap(

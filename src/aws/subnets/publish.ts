@@ -1,8 +1,11 @@
 import { ifKnown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { shell } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { networkFlags } from '../changes/forms/cli.js';
 import type { Route } from '../changes/route.js';
 import { internetGateways, routeTables } from '../kinds/network.js';
+import { natUsers } from './nat-users.js';
 import { type SubnetUse, subnetUses } from './roles.js';
 import { type Subnet, vpcSubnets } from './subnet.js';
 
@@ -19,12 +22,27 @@ export function publishing(view: View, subnet: Subnet): Publishing {
   const { network } = clusterOf(view);
   const { id, routeTable, exit } = subnet;
   const uses = new Map(subnetUses(view).map((use) => [use.subnet.id, use]));
+  const stranded = (one: Subnet): string[] => (one.exit ? natUsers(view, one.id) : []);
   const canBePublic = (use?: SubnetUse): boolean =>
-    use !== undefined && use.needNat.length === 0 && (use.meantPublic || use.needPublic.length > 0);
+    use !== undefined &&
+    use.needNat.length === 0 &&
+    (use.meantPublic || use.needPublic.length > 0) &&
+    stranded(use.subnet).length === 0;
   if (uses.get(id)?.needNat.length)
     return {
       changes: [],
       advice: `Move it out of ${id}, to a public subnet: the nodes there have no public address, and an internet gateway route would cut them off.`,
+    };
+  if (stranded(subnet).length > 0)
+    return {
+      changes: [],
+      advice: `Move it out of ${id}, to a public subnet: an internet gateway route would cut off ${listOf(stranded(subnet))}, with no public address.`,
+    };
+  // Unlike a NAT gateway, such a target may lead to private networks too, or inspect the traffic.
+  if (exit && !/^(nat|igw)-/.test(exit))
+    return {
+      changes: [],
+      advice: `Move it out of ${id}, to a public subnet. Or route the subnet to an internet gateway, once all that must still go through ${exit} has a route of its own.`,
     };
 
   const gateway = view.inventory.list(internetGateways, network)[0]?.InternetGatewayId;
@@ -53,12 +71,12 @@ export function publishing(view: View, subnet: Subnet): Publishing {
 }
 
 function moveCommand(view: View, { id, routeTable }: Subnet, to: string): string {
-  const { network, location } = clusterOf(view);
+  const { network } = clusterOf(view);
   const association = ifKnown(() => view.inventory.get(routeTables, network, routeTable))?.Associations?.find(
     ({ SubnetId }) => SubnetId === id,
   );
   const words = association
     ? ['replace-route-table-association', '--association-id', association.RouteTableAssociationId ?? 'ASSOCIATION_ID']
     : ['associate-route-table', '--subnet-id', id];
-  return shell('aws', 'ec2', words, '--route-table-id', to, '--region', location);
+  return shell('aws', 'ec2', words, '--route-table-id', to, networkFlags(view));
 }

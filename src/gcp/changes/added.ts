@@ -20,7 +20,7 @@ interface Collection<C, T> {
   essence(resource: Omit<T, 'selfLink'>): unknown;
 }
 
-type Part = 'provider' | 'resource' | 'slot' | 'simulate' | 'read' | 'standing' | 'apply' | 'revert';
+type Part = 'provider' | 'resource' | 'creates' | 'slot' | 'simulate' | 'read' | 'standing' | 'apply' | 'revert';
 
 /** What the changes that add one named resource to a network have in common. */
 export function added<C extends Addition, T extends Resource>({
@@ -35,6 +35,7 @@ export function added<C extends Addition, T extends Resource>({
   return {
     provider: 'gcp',
     resource: ({ network }) => network,
+    creates: () => true,
     slot,
     asListed,
     simulate: (change): Edit<T>[] => [

@@ -5,7 +5,7 @@ import { contains } from '../../inventory/kind.js';
 import type { GcpApi } from '../api.js';
 import { type Nat, type Router, routers } from '../kinds/network.js';
 import { linkTo, nameOf, pathOf, placeOf, projectOf } from '../links.js';
-import { networkOwner } from '../owners/terraform.js';
+import { networkOwner, terraformUndoes } from '../owners/terraform.js';
 import { natCommands, natResources } from './cloud-nat-forms.js';
 import { MARK } from './forms.js';
 import { entryOf, gatewayOf, replaced, restored, routerOf, routerPath, serving } from './gateways.js';
@@ -28,7 +28,7 @@ export const cloudNat: ChangeKind<CloudNatChange, GcpApi, Router | null> = {
     return `Have Cloud NAT gateway ${name}, on ${holder}, serve all ranges of ${servedBy(change)}.`;
   },
   effect: (change) =>
-    `Lets VMs and pods in ${servedBy(change)} open connections to the internet. It admits none from there, and Cloud NAT is charged for.`,
+    `Lets VMs and pods in ${servedBy(change)} open connections to the internet. It admits none from there, and Cloud NAT is charged for.${isOwnGateway(change) ? '' : ` They share the addresses and ports of ${change.name} with its present users.`}`,
   simulate: (change): Edit<Router>[] => [
     { kind: routers, apply: (items, scope) => (contains(scope, routerPath(change)) ? withNat(change, items) : items) },
   ],
@@ -36,6 +36,8 @@ export const cloudNat: ChangeKind<CloudNatChange, GcpApi, Router | null> = {
     const edited = gatewayOf(change, routerOf(change, view)) && routerPath(change);
     return networkOwner(change.network, view, managed, edited);
   },
+  reverts: (change, view) => (gatewayOf(change, routerOf(change, view)) ? terraformUndoes(change.router) : {}),
+  creates: isOwnGateway,
   render: (changes, context) => ({ cli: natCommands(changes, context), terraform: natResources(changes, context) }),
   read: (change, view) => routerOf(change, view) ?? null,
   standing,
@@ -54,6 +56,10 @@ export const cloudNat: ChangeKind<CloudNatChange, GcpApi, Router | null> = {
       : writeCompute(api, 'PATCH', routerPath(change), { nats }));
   },
 };
+
+function isOwnGateway({ name }: CloudNatChange): boolean {
+  return name.startsWith('netdoctor-');
+}
 
 function servedBy({ allSubnets, subnetwork, region }: CloudNatChange): string {
   return allSubnets ? `every subnet in ${region}` : `subnet ${nameOf(subnetwork)}`;

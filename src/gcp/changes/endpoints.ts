@@ -5,8 +5,9 @@ import { type GcpApi, Refusal } from '../api.js';
 import { accessOf, type ControlPlaneAccess } from '../clusters.js';
 import { type AuthorizedNetworks, clusterPath, type GkeCluster, gkeClusters } from '../kinds/clusters.js';
 import { nameOf, projectOf } from '../links.js';
+import { terraformUndoes } from '../owners/terraform.js';
 import { existingResource, gcloudLine } from './forms.js';
-import { finish, isDone, poll } from './operations.js';
+import { finish, isDone, poll, start } from './operations.js';
 import type { AuthorizedNetworksChange, GlobalAccessChange } from './types.js';
 
 const MOST_TRIES = 5;
@@ -19,11 +20,12 @@ export type Update = (
 /** What the changes to a control plane's IP endpoints have in common. */
 export const ENDPOINT_CHANGE: Pick<
   ChangeKind<AuthorizedNetworksChange | GlobalAccessChange, GcpApi>,
-  'provider' | 'permissions' | 'resource' | 'awaitQuiet'
+  'provider' | 'permissions' | 'resource' | 'reverts' | 'awaitQuiet'
 > = {
   provider: 'gcp',
   permissions: ['container.clusters.update', 'container.operations.get'],
   resource: ({ cluster }) => cluster,
+  reverts: ({ cluster }) => terraformUndoes(`cluster ${nameOf(cluster)}`),
   async awaitQuiet({ cluster }, api) {
     await poll(api, 'container', cluster, ({ status }) => status !== 'RECONCILING');
   },
@@ -38,7 +40,7 @@ export async function updateEndpoints(api: GcpApi, cluster: string, update: Upda
     if (!ipEndpointsConfig) return;
     const body = { update: { desiredControlPlaneEndpointsConfig: { ipEndpointsConfig }, etag: current.etag } };
     try {
-      const operation = await api.call('container', cluster, { method: 'PUT', body });
+      const operation = await start(api, 'container', cluster, { method: 'PUT', body });
       return await finish(api, 'container', operationAt(operation.name), operation);
     } catch (error) {
       if (!(error instanceof Refusal) || tries === MOST_TRIES) throw error;

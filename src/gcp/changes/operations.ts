@@ -1,8 +1,9 @@
+import { Unmade } from '../../fix/change.js';
 import type { Reply } from '../../inventory/kind.js';
 import { Unknown } from '../../inventory/unknown.js';
 import { type GcpApi, type GcpRequest, Refusal, type Service } from '../api.js';
 import { nameOf, pathOf, projectOf } from '../links.js';
-import { remedyFor } from '../live/refusal.js';
+import { isPassing, remedyFor } from '../live/refusal.js';
 
 const MINUTES: Record<Service, number> = { compute: 5, container: 30 };
 
@@ -13,8 +14,15 @@ export async function writeCompute(
   path: string,
   body?: object,
 ): Promise<void> {
-  const operation = await api.call('compute', path, { method, body, query: { requestId: crypto.randomUUID() } });
+  const operation = await start(api, 'compute', path, { method, body, query: { requestId: crypto.randomUUID() } });
   await finish(api, 'compute', pathOf(operation.selfLink), operation);
+}
+
+/** Sends a write. A denial here means that nothing was written, which one while waiting for the operation does not. */
+export function start(api: GcpApi, service: Service, path: string, request: GcpRequest): Promise<Reply> {
+  return api.call(service, path, request).catch((error) => {
+    throw error instanceof Refusal && error.status === 403 && !isPassing(error) ? new Unmade(error.gap) : error;
+  });
 }
 
 export async function deleteCompute(api: GcpApi, path: string): Promise<void> {
@@ -29,7 +37,7 @@ export async function finish(api: GcpApi, service: Service, path: string, starte
   if (!error) return;
   const errors: Reply[] = error.errors ?? [error];
   const text = errors.map(({ code, message }) => `${message} (${code})`).join(' ');
-  throw new Unknown({
+  throw new Unmade({
     what: `The operation ${nameOf(path)} failed: ${text}`,
     settle: remedyFor(httpErrorStatusCode, text, { service, project: projectOf(path), identity: api.identity }),
   });

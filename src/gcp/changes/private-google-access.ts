@@ -4,7 +4,7 @@ import { ifKnown } from '../../inventory/unknown.js';
 import type { GcpApi } from '../api.js';
 import { type Subnetwork, subnetworks } from '../kinds/network.js';
 import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
-import { networkOwner } from '../owners/terraform.js';
+import { networkOwner, terraformUndoes } from '../owners/terraform.js';
 import { subnetAt } from '../ranges.js';
 import { existingResource, gcloudLine } from './forms.js';
 import { writeCompute } from './operations.js';
@@ -28,6 +28,7 @@ export const privateGoogleAccess: ChangeKind<PrivateGoogleAccessChange, GcpApi, 
   ],
   owner: ({ subnetwork }, view, managed) =>
     networkOwner(pathOf(subnetAt(view, subnetwork).network), view, managed, subnetwork),
+  reverts: ({ subnetwork }) => terraformUndoes(nameOf(subnetwork)),
   render: (changes, context) => ({
     cli: changes.map(command).join('\n'),
     terraform: changes.map((change) => terraform(change, context)).join('\n\n'),

@@ -45,19 +45,26 @@ function inputsFor(changes: FirewallRuleChange[], view: View): string[] {
   // The list replaces the one in use.
   const ports = [...inbound, ...(webhooks?.allowed ?? [])].flatMap((entry) => entry.ports ?? []);
   const priority = Math.min(...changes.map((change) => change.priority));
+  const outranks = priority < ((webhooks ?? egress)?.priority ?? MODULE_PRIORITY);
   const isOutbound = changes.some(({ direction }) => direction === 'EGRESS');
   // The webhook flag alone leaves the subnet unread, and the plan fails on a null.
   const needsAll = isOutbound || controlPlaneRange(view).source === 'cluster-subnet';
   const inputs = hclBody({
     [needsAll || egress ? 'add_cluster_firewall_rules' : 'add_master_webhook_firewall_rules']: true,
     firewall_inbound_ports: inbound.length > 0 ? toPortTexts(parsePorts(ports)) : undefined,
-    firewall_priority: priority < ((webhooks ?? egress)?.priority ?? MODULE_PRIORITY) ? priority : undefined,
+    firewall_priority: outranks ? priority : undefined,
   });
-  if (egress) return [inputs];
+  const remarks = [
+    inbound.length > 0 &&
+      !webhooks &&
+      "The list replaces the module's default of 8443, 9443 and 15017, so add other webhooks' ports as they come.",
+    outranks && "The priority holds for all of the module's rules, which then outrank every deny with a higher number.",
+  ].flatMap((remark) => (remark ? comment(remark) : []));
+  if (egress) return [...remarks, inputs];
   const note = needsAll
     ? "This opens all egress to the cluster's own ranges, and the webhook ports to the control plane."
     : 'The safer-cluster variant lacks this flag: there, set add_cluster_firewall_rules.';
-  return [comment(note), inputs];
+  return [comment(note), ...remarks, inputs];
 }
 
 // The module's rules target its own tag, which it gives to an Autopilot cluster only once they are asked for.

@@ -1,9 +1,8 @@
-import type { Owner, RenderContext } from '../../fix/change.js';
+import type { Owner, RenderContext, Reverts } from '../../fix/change.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { gkeAt, gkeOf } from '../clusters.js';
 import { clusterPath, type GkeCluster, networkOf } from '../kinds/clusters.js';
-import { nameOf } from '../links.js';
 
 export type Managed = RenderContext['managed'];
 
@@ -13,13 +12,12 @@ export const TERRAFORM_LABEL = 'goog-terraform-provisioned';
 export function clusterOwner(path: string, { view, managed }: RenderContext, isInput: boolean): Owner | undefined {
   const evidence = evidenceOf(gkeAt(view, path), managed);
   if (!evidence) return undefined;
-  const reverts = `Terraform's next apply may undo a direct change to cluster ${nameOf(path)}.`;
-  return { tool: 'terraform', evidence, format: isInput ? 'terraform-module' : 'terraform', reverts };
+  return { tool: 'terraform', evidence, format: isInput ? 'terraform-module' : 'terraform' };
 }
 
 /**
  * A network's parts carry no mark, so without a state the cluster's is the only hint. `edited` is the path of a
- * resource that exists: Terraform leaves a new one alone.
+ * resource that exists, where the change is to one.
  */
 export function networkOwner(network: string, view: View, managed: Managed, edited?: string): Owner | undefined {
   const known = managed(edited ?? network);
@@ -30,8 +28,11 @@ export function networkOwner(network: string, view: View, managed: Managed, edit
     tool: 'terraform',
     evidence: known ? inState(known) : `${hint} Terraform probably holds its network too.`,
     format: 'terraform',
-    reverts: edited && `Terraform's next apply may undo a direct change to ${nameOf(edited)}.`,
   };
+}
+
+export function terraformUndoes(resource: string): Reverts {
+  return { terraform: `Terraform's next apply may undo a direct change to ${resource}.` };
 }
 
 /** Whether the Terraform GKE module made the cluster. */

@@ -50,6 +50,7 @@ export const argument: ChangeKind<Argument, KubernetesApi, string[]> = {
     },
   ],
   owner,
+  reverts: () => ({ terraform: 'The next `terraform apply` sets the arguments back.' }),
   render: (changes, { view }) => ({
     kubectl: changes.map((change) => patchCommand(change, view)).join('\n'),
     helm: changes
@@ -88,7 +89,9 @@ function patchCommand(change: Argument, view: View): string {
   const addition = containers[index]?.args
     ? { path: `${path}/-`, value: wordOf(change) }
     : { path, value: [wordOf(change)] };
-  const patch = JSON.stringify([{ op: 'add', ...addition }]);
+  // The index is only as good as the diagnosis is fresh.
+  const guard = { op: 'test', path: `/spec/template/spec/containers/${index}/name`, value: change.container };
+  const patch = JSON.stringify([guard, { op: 'add', ...addition }]);
   return shell('kubectl', '-n', change.namespace, 'patch', 'deployment', change.deployment, '--type=json', '-p', patch);
 }
 

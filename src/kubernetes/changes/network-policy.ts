@@ -5,7 +5,7 @@ import type { ChangeKind, Owner } from '../../fix/change.js';
 import { contains } from '../../inventory/kind.js';
 import type { View } from '../../inventory/view.js';
 import type { Protocol } from '../../net/ports.js';
-import { comment, shell } from '../../text/shell.js';
+import { comment } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import { toYaml } from '../../text/yaml.js';
 import type { KubernetesApi } from '../api.js';
@@ -57,10 +57,10 @@ export const networkPolicy: ChangeKind<AdditionalPolicy, KubernetesApi, Before> 
   resource: ({ namespace, name }) => `${namespace}/${name}`,
   describe: ({ namespace, name, beside, direction }) =>
     `Create NetworkPolicy ${namespace}/${name}, with one ${direction} rule, beside ${beside}.`,
-  effect({ namespace, direction, podSelector, peers, protocols, port }) {
+  effect({ namespace, beside, direction, podSelector, peers, protocols, port }) {
     const ends = [showPeer({ podSelector }, namespace), listOf(peers.map((peer) => showPeer(peer, namespace)))];
     const [from, to] = direction === 'egress' ? ends : ends.toReversed();
-    return `Allows ${listOf(protocols.map((protocol) => `${protocol}/${port}`))} from ${from} to ${to}.`;
+    return `Allows ${listOf(protocols.map((protocol) => `${protocol}/${port}`))} from ${from} to ${to}. If you delete ${beside}, delete this policy too: on its own it would deny all other ${direction}.`;
   },
   simulate: (change) => [
     {
@@ -69,12 +69,11 @@ export const networkPolicy: ChangeKind<AdditionalPolicy, KubernetesApi, Before> 
     },
   ],
   owner,
-  render(changes, { view: { settings }, owner }) {
+  render(changes, { owner }) {
     const manifest = changes.map((change) => toYaml(manifestOf(change))).join('\n---\n');
-    const flags = (['kubeconfig', 'context'] as const).map((flag) => settings[flag] && `--${flag}=${settings[flag]}`);
     const where = owner?.format === 'manifest' ? `${comment(`${owner.evidence} Add this to the same source.`)}\n` : '';
     return {
-      kubectl: `${shell('kubectl', flags.filter(Boolean), 'apply', '-f', '-')} <<'EOF'\n${manifest}\nEOF`,
+      kubectl: `kubectl apply -f - <<'EOF'\n${manifest}\nEOF`,
       manifest: where + manifest,
     };
   },
@@ -93,6 +92,8 @@ export const networkPolicy: ChangeKind<AdditionalPolicy, KubernetesApi, Before> 
     const { metadata, spec } = await api.call(path);
     if (!isEqual(spec, manifestOf(change).spec))
       throw new Error(`NetworkPolicy ${change.namespace}/${change.name} has been edited since.`);
+    const adopter = ownerOf({ metadata });
+    if (adopter) throw new Error(`NetworkPolicy ${adopter.evidence} Take it out there.`);
     // The server refuses if someone edits it between these two calls.
     const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
     await api.call(path, { method: 'DELETE', body: { preconditions } });

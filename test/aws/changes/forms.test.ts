@@ -13,8 +13,19 @@ describe('kops', () => {
     const { formats, owner } = await fixOf(sample, [ruleFor(sample.mastersGroup, 443)]);
     expect(Object.keys(formats)).toEqual(['kops', 'cli', 'terraform']);
     expect(parse(formats.kops)).toEqual({ spec: { kubernetesApiAccess: ['192.0.2.0/24'] } });
-    expect(formats.kops).toContain('existing entries stay');
+    expect(formats.kops).toContain('keep its existing entries');
     expect(owner.reverts).toContain('kops update');
+  });
+
+  test('kubernetesApiAccess is not offered for the control plane where it lands on the load balancer', async () => {
+    const fronted = kopsSample({ front: 'classic' });
+    const { kops } = (await fixOf(fronted, [ruleFor(fronted.mastersGroup, 443)])).formats;
+    expect(Object.keys(parse(kops))).toEqual(['additionalSecurityGroups']);
+  });
+
+  test('it warns of a rule that kops deletes behind one that it leaves', async () => {
+    const { owner } = await fixOf(sample, [ruleFor(sample.nodesGroup, 31000), ruleFor(sample.mastersGroup, 443)]);
+    expect(owner.reverts).toContain('port 443');
   });
 
   test('a NodePort rule stays, and nodePortAccess is said to open more', async () => {
@@ -58,8 +69,9 @@ describe('Terraform', () => {
     const { SubnetId } = sample.subnets[0];
     const change = { type: 'aws.tag', resourceId: SubnetId, key: 'kubernetes.io/role/elb', value: '1' };
     expect((await fixOf(sample, [change])).formats.terraform).toContain('resource "aws_ec2_tag"');
-    const { terraform } = (await fixOf(sample, [change], { state: { [SubnetId]: 'aws_subnet.a' } })).formats;
-    expect(terraform).toContain('# In aws_subnet.a:\ntags = {');
+    const { formats, owner } = await fixOf(sample, [change], { state: { [SubnetId]: 'aws_subnet.a' } });
+    expect(formats.terraform).toContain('# In aws_subnet.a:\ntags = {');
+    expect(owner.reverts).toContain('sets the tags back');
   });
 });
 
@@ -69,11 +81,17 @@ test("a controller's group is fixed in its Service", async () => {
     'elbv2.k8s.aws/cluster': sample.name,
     'service.k8s.aws/stack': 'shop/web',
   });
-  const { formats, owner } = await fixOf(sample, [ruleFor(group, 443)]);
+  const IpRanges = [{ CidrIp: '198.51.100.0/24' }];
+  group.IpPermissions = [{ IpProtocol: 'tcp', FromPort: 443, ToPort: 443, IpRanges }];
+  const { formats, owner } = await fixOf(sample, [ruleFor(group, 443)], { context: 'prod' });
   expect(Object.keys(formats)[0]).toBe('kubectl');
-  expect(formats.kubectl).toContain('kubectl edit service web --namespace shop');
-  expect(parse(formats.kubectl)).toEqual({ spec: { loadBalancerSourceRanges: ['192.0.2.0/24'] } });
+  expect(formats.kubectl).toContain('kubectl --context=prod edit service web --namespace shop');
+  expect(parse(formats.kubectl)).toEqual({ spec: { loadBalancerSourceRanges: ['198.51.100.0/24', '192.0.2.0/24'] } });
   expect(owner.reverts).toContain('revokes');
+
+  // A first list would shut out everyone who uses the open port.
+  IpRanges[0].CidrIp = '0.0.0.0/0';
+  expect((await fixOf(sample, [ruleFor(group, 80)])).formats.kubectl).toBeUndefined();
 });
 
 test("a stack's route table gets a template resource", async () => {

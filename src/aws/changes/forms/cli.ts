@@ -9,6 +9,11 @@ export function cliForm(calls: Call[], view: View, profile = view.settings.profi
   return calls.map((call) => shell(awsCommand(...call), targetFlags(view, profile))).join('\n');
 }
 
+/** For the parts of a shared VPC that belong to its owner. */
+export function networkFlags(view: View): string[] {
+  return targetFlags(view, view.settings.networkProfile);
+}
+
 /** So that a pasted command goes to the account and region that were read. */
 export function targetFlags({ cluster, settings }: View, profile = settings.profile): string[] {
   const region = (cluster instanceof Unknown ? undefined : cluster.location) || settings.region;

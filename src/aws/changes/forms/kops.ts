@@ -29,7 +29,7 @@ export function kopsRules(rules: SecurityGroupRule[], group: SecurityGroup, view
     if (field === 'default') return comment('kops makes this rule itself, and an update puts it back.');
     if (field === 'additionalSecurityGroups') return additionalGroup(own, group, cluster, view);
     const cidrs = uniq(own.flatMap(({ peer }) => ('cidr' in peer ? peer.cidr : [])));
-    const edit = `${shell('kops', 'edit', 'cluster', cluster)}\nAdd to this list; its existing entries stay.${REMARKS[field] ?? ''}`;
+    const edit = `${shell('kops', 'edit', 'cluster', cluster)}\nAdd to this list, and keep its existing entries.${REMARKS[field] ?? ''}`;
     return `${comment(edit)}\n${specList(field, cidrs)}`;
   });
   return [...parts, kopsUpdate(cluster)].join('\n');
@@ -38,7 +38,7 @@ export function kopsRules(rules: SecurityGroupRule[], group: SecurityGroup, view
 function kopsUpdate(cluster: string): string {
   const command = shell('kops', 'update', 'cluster', cluster);
   return comment(
-    `Then: ${command} --yes\nOr, if kops writes Terraform: ${command} --target=terraform, and apply that.`,
+    `See all that would change: ${command}\nThen: ${command} --yes\nOr, if kops writes Terraform: ${command} --target=terraform, and apply that.`,
   );
 }
 
@@ -62,9 +62,19 @@ function fieldOf(
     return sibling && makesRule(roleOf(source), role, fromPort) ? 'default' : 'additionalSecurityGroups';
   }
   const port = protocol === 'tcp' && fromPort === toPort ? fromPort : undefined;
-  if ((port === 443 || port === 8443) && (role === 'masters' || role === 'api-elb')) return 'kubernetesApiAccess';
+  if ((port === 443 || port === 8443) && takesApiAccess(group, view)) return 'kubernetesApiAccess';
   if (port === 22) return 'sshAccess';
   return role === 'nodes' && fromPort >= 30000 && toPort <= 32767 ? 'nodePortAccess' : 'additionalSecurityGroups';
+}
+
+// Behind a load balancer that has a group, the list lands on that group, and the control plane admits no range.
+function takesApiAccess(group: SecurityGroup, view: View): boolean {
+  if (roleOf(group) !== 'masters') return roleOf(group) === 'api-elb';
+  const own = (group.IpPermissions ?? []).filter(({ FromPort }) => FromPort === 443);
+  const peers = own.flatMap(({ UserIdGroupPairs = [] }) => UserIdGroupPairs);
+  const isBalancer = (id = ''): boolean =>
+    roleOf(ifKnown(() => findInVpc(view, securityGroups, id)) ?? {}) === 'api-elb';
+  return own.some(({ IpRanges }) => IpRanges?.length) || !peers.some(({ GroupId }) => isBalancer(GroupId));
 }
 
 function makesRule(from: string, to: string, port: number): boolean {
@@ -85,7 +95,7 @@ function additionalGroup(rules: SecurityGroupRule[], group: SecurityGroup, clust
     onBalancer
       ? `Add it under api.loadBalancer with: ${shell('kops', 'edit', 'cluster', cluster)}`
       : `Add it to each instance group that uses ${group.GroupName}: ${shell('kops', 'edit', 'instancegroup', 'NAME', '--name', cluster)}`,
-    `The list's existing entries stay.${onBalancer ? '' : ` Instances get it at: ${shell('kops', 'rolling-update', 'cluster', cluster, '--yes')}`}`,
+    `Keep the list's existing entries.${onBalancer ? '' : ` Instances get it at: ${shell('kops', 'rolling-update', 'cluster', cluster, '--yes')}`}`,
   ];
   return `${comment(steps.join('\n'))}\nadditionalSecurityGroups:\n  - NEW_GROUP_ID`;
 }

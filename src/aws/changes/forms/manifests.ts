@@ -25,11 +25,11 @@ export function cloudFormationForm(owner: Owner | undefined, resources: [type: s
 }
 
 /** An edit of the Service or Ingress from which a controller builds the resource with these tags. */
-export function controllerForm(tags: Tags, editOf: (kind: 'service' | 'ingress') => string): Formats {
+export function controllerForm(tags: Tags, remark: string, editOf: (kind: 'service' | 'ingress') => string): Formats {
   const object = objectOf(tags);
   if (!object) return {};
   const command = shell('kubectl', 'edit', object.kind, object.name, '--namespace', object.namespace);
-  return { kubectl: `${comment(`${command}\nAdd this. The existing entries stay.`)}\n${editOf(object.kind)}` };
+  return { kubectl: `${comment(`${command}\n${remark}`)}\n${editOf(object.kind)}` };
 }
 
 export function annotation(key: string, value: string): string {

@@ -1,5 +1,5 @@
 import type { SecurityGroup } from '@aws-sdk/client-ec2';
-import { groupBy } from 'es-toolkit';
+import { groupBy, union } from 'es-toolkit';
 import type { Formats, RenderContext } from '../../../fix/change.js';
 import { ifKnown } from '../../../inventory/unknown.js';
 import { clusterOf } from '../../../inventory/view.js';
@@ -30,13 +30,12 @@ function formsOf(rules: SecurityGroupRule[], group: SecurityGroup | undefined, c
   const { view } = context;
   const foreign = ifKnown(() => clusterOf(view).account !== group?.OwnerId);
   const kops = group && kopsRules(rules, group, view);
-  const clients = rules.flatMap(({ direction, peer }) => (direction === 'ingress' && 'cidr' in peer ? peer.cidr : []));
   return {
     cli: cliForm(rules.map(authorize), view, foreign ? view.settings.networkProfile : undefined),
     terraform: eksModuleRules(rules, group, context) ?? rules.map((rule) => terraformOf(rule, context)).join('\n\n'),
     ...(kops && { kops }),
     ...cloudFormationForm(context.owner, rules.map(cloudFormationOf)),
-    ...(clients.length === rules.length && controllerForm(group?.Tags, (kind) => sourceRanges(kind, clients))),
+    ...(group && sourceRangesForm(rules, group)),
   };
 }
 
@@ -64,6 +63,22 @@ function cloudFormationOf(rule: SecurityGroupRule): [string, object] {
   const groupKey = direction === 'ingress' ? 'SourceSecurityGroupId' : 'DestinationSecurityGroupId';
   const other = 'cidr' in peer ? { CidrIp: peer.cidr } : { [groupKey]: peer.groupId };
   return [`SecurityGroup${capitalise(direction)}`, { GroupId: groupId, ...portsOf(rule), ...other }];
+}
+
+// The list replaces the one in use, which may be in an annotation, so it repeats all that the group admits.
+function sourceRangesForm(rules: SecurityGroupRule[], { Tags, IpPermissions = [] }: SecurityGroup): Formats {
+  const clients = rules.flatMap(({ direction, peer }) => (direction === 'ingress' && 'cidr' in peer ? peer.cidr : []));
+  const admitted = IpPermissions.filter(({ IpProtocol = '' }) => /^(tcp|udp)$/.test(IpProtocol)).flatMap(
+    ({ IpRanges = [], Ipv6Ranges = [] }) => [
+      ...IpRanges.flatMap(({ CidrIp }) => CidrIp ?? []),
+      ...Ipv6Ranges.flatMap(({ CidrIpv6 }) => CidrIpv6 ?? []),
+    ],
+  );
+  // With no list the controller admits everyone, and a first one would shut them out.
+  if (clients.length < rules.length || admitted.includes('0.0.0.0/0')) return {};
+  const remark =
+    'This replaces the list, for every port. It holds what the group admits now; keep any other entry too.';
+  return controllerForm(Tags, remark, (kind) => sourceRanges(kind, union(admitted, clients)));
 }
 
 function sourceRanges(kind: 'service' | 'ingress', cidrs: string[]): string {
