@@ -67,6 +67,7 @@ test('a NetworkPolicy is applied, verified and undone, and the printed command m
   expect(await netdoctor(['undo', '--yes'], { env })).toMatchObject({ exitCode: 0 });
   expect(await policies()).toEqual(before);
 
+  expect(causes[0].fix.formats.kubectl).toMatch(/^kubectl --context=\S+ apply/);
   await execa('sh', ['-c', causes[0].fix.formats.kubectl], { env: { ...env, PATH: labPath() } });
   expect(await policies()).toEqual(applied);
   await lab.kubectl(['-n', 'mesh', 'delete', 'networkpolicy', causes[0].fix.changes[0].name]);
@@ -79,6 +80,17 @@ test('undo leaves a policy that someone has edited since', async () => {
   expect((await netdoctor(['undo', '--yes'], { env })).exitCode).not.toBe(0);
   expect((await policies())[name].egress).toEqual([{}]);
   await lab.kubectl(['-n', 'mesh', 'delete', 'networkpolicy', name]);
+});
+
+test('undo leaves a policy that Helm has taken over', async () => {
+  const { causes } = await reportOf([...DNS, '--apply', '--yes'], { env });
+  const policy = ['-n', 'mesh', `networkpolicy/${causes[0].fix.changes[0].name}`];
+  await lab.kubectl(['annotate', ...policy, 'meta.helm.sh/release-name=mesh']);
+  expect(await netdoctor(['undo', '--yes'], { env })).toMatchObject({
+    exitCode: 4,
+    stdout: expect.stringContaining('Helm release'),
+  });
+  await lab.kubectl(['delete', ...policy]);
 });
 
 test('the dry run stops a user who may only read', async () => {
