@@ -8,6 +8,7 @@ errors:
   - pattern: "Unable to connect to the server: (context deadline exceeded|net/http: (request canceled while waiting for connection|TLS handshake timeout))"
   - pattern: '(couldn''t get current server API group list|Kubernetes cluster unreachable).{0,300}?dial tcp (?<endpoint>[\w.:\[\]-]+:\d+): (i/o timeout|connect: (connection|operation) timed out)'
   - pattern: "(couldn't get current server API group list|Kubernetes cluster unreachable).{0,300}?(context deadline exceeded|request canceled while waiting for connection)"
+  - pattern: '\.eks\.amazonaws\.com[^\s"]*"?: dial tcp (?<endpoint>[\d.]+:443): i/o timeout'
   - pattern: You must be logged in to the server
     priority: -1
   # Other calls time out in the same words, and their playbooks know more of the text.

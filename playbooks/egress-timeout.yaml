@@ -15,6 +15,8 @@ errors:
   - pattern: (?:Failed to connect to|connect to) (?<host>[\w.-]+) port (?<port>\d+)[^.]{0,40}(?:timed out|Timeout was reached)
     priority: -3
     set: { destination: "$<host>:$<port>" }
+  - pattern: 'Connect timeout on endpoint URL: "?https://(?<host>[\w.-]+)'
+    set: { destination: "$<host>:443" }
 
 inputs:
   destination:
@@ -33,11 +35,21 @@ inputs:
     type: protocol
     default: tcp
 
+let:
+  awsHost: excerpt(error, '(?<=https://)[a-z0-9.-]+[.]amazonaws[.]com(?=[^ ]* dial tcp)')
+  from: "has(input.client) ? identify(input.client) : cluster.workers"
+
 hypotheses:
+  - id: endpoint
+    title: The VPC does without the internet, and has no working endpoint for that service
+    if: awsHost != '' && cluster.cloud == 'aws' && awsHost.contains(cluster.location) && aws.usesEndpointsOnly
+    trace: { from: from, to: "dialled(awsHost + ':443', 'tcp')" }
+    ruledOut: A VPC endpoint serves {{ awsHost }}.
+    manual: ["aws ec2 describe-vpc-endpoints --filters Name=vpc-id,Values=VPC"]
+
   - title: Something on the way out drops the connection
-    trace:
-      from: "has(input.client) ? identify(input.client) : cluster.workers"
-      to: dialled(input.destination, input.protocol)
+    unless: endpoint
+    trace: { from: from, to: "dialled(input.destination, input.protocol)" }
     ruledOut: Every policy, rule and route lets it through to {{ input.destination }}, and its replies too.
     manual:
       - kubectl -n NAMESPACE get networkpolicies -o yaml

@@ -11,6 +11,11 @@ errors:
   - Not enough IP space available in subnet-
   - Multiple (un)?tagged security groups found for instance
   - TargetGroup port is empty
+  - unable to find port \S+ on service
+  - {
+      pattern: "(failed to ensure load balancer|Failed deploy model).{0,400}?RulesPerSecurityGroupLimitExceeded",
+      priority: 1,
+    }
   - Constraint constraints/compute\.restrictLoadBalancerCreationForTypes violated
   - (An active proxy-only subnetwork|A reserved and active subnetwork) is required
   - 'Translation failed: invalid ingress spec|expected "NodePort" or "LoadBalancer"'
@@ -36,6 +41,7 @@ let:
   onAws: cluster.cloud == 'aws'
   plans: aws.plans(asked)
   unmade: plans.filter(plan, plan.waiting)
+  choices: "error.matches('Multiple (un)?tagged security groups|RulesPerSecurityGroup') || unmade.exists(plan, plan.byCloudProvider) ? aws.nodeChoices : []"
 
 observed: >-
   asked.waiting.map(request, request.label + ' has no address.')
@@ -136,20 +142,20 @@ hypotheses:
     ruledOut: The controller finds subnets for the scheme.
     manual: ["aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC 'Name=tag-key,Values=kubernetes.io/role/*'"]
 
-  - title: Its subnets are tagged for another cluster
+  - title: Its subnets are not tagged for this cluster
     if: onAws
     each: { plan: unmade }
     when: size(plan.placement.foreign) > 0
     cause: subnet-other-cluster
     resource: "{{ plan.roleTag }}"
     explain: >-
-      For {{ plan.subject }}, {{ plan.maker }} leaves out {{ sentence(plan.placement.foreign.map(subnet, subnet.id)) }}:
-      tagged for another cluster, and not {{ plan.clusterTag }}.
+      For {{ plan.subject }}, {{ plan.maker }} leaves out {{ sentence(plan.placement.foreign.map(subnet, subnet.id)) }},
+      for want of the tag {{ plan.clusterTag }}.
     evidence: plan.placement.reasons
     fix:
       advice: >-
         {{ plan.clusterTag == 'kubernetes.io/cluster/' + cluster.name
-        ? "Mark them as shared with this cluster. The other cluster's tag stays."
+        ? "Mark them as shared with this cluster. Another cluster's tag stays."
         : "The controller's --cluster-name is not " + cluster.name + '. Correct that if it is a slip, or else mark the subnets as shared.' }}
       changes: plan.placement.foreign.map(subnet, aws.tag(subnet.id, plan.clusterTag, 'shared'))
     ruledOut: No subnet that it needs belongs to another cluster alone.
@@ -242,15 +248,50 @@ hypotheses:
     ruledOut: The target type suits its Services.
     manual: [kubectl get services -n NAMESPACE]
 
+  - title: It has instance targets, and the cluster has no instance
+    if: onAws
+    each: { plan: unmade }
+    when: plan.lacksInstances
+    cause: target-type
+    resource: "{{ plan.subject }}"
+    explain: "For {{ plan.subject }}, {{ plan.maker }} uses instance targets, but the cluster runs on Fargate alone."
+    fix:
+      advice: >-
+        Fargate needs ip targets:
+        {{ plan.byCloudProvider ? 'create it again with loadBalancerClass service.k8s.aws/nlb, for aws-load-balancer-controller, and' : '' }}
+        set {{ plan.prefix }}{{ plan.prefix.startsWith('alb') ? '' : 'nlb-' }}target-type to ip.
+    ruledOut: It has ip targets, or there are instances.
+    manual: [kubectl get nodes -L eks.amazonaws.com/compute-type]
+
+  - title: A rule names a port that its Service lacks
+    if: onAws
+    each: { plan: unmade, port: plan.lackingPorts }
+    when: "true"
+    cause: service-port-mismatch
+    resource: "{{ port.split(':')[0] }}"
+    explain: "{{ plan.subject }} sends to {{ port }}, a port that the Service lacks, so {{ plan.maker }} makes no load balancer."
+    fix: { advice: "Name the Service's port, not its targetPort: kubectl edit {{ plan.handle }}" }
+    ruledOut: Its Services have the ports that it names.
+    manual: [kubectl describe ingress NAME -n NAMESPACE]
+
+  - title: The VPC does without the internet, and the controller cannot reach AWS
+    if: onAws && unmade.exists(plan, !plan.byCloudProvider) && aws.usesEndpointsOnly
+    each: { service: "['ec2', 'elasticloadbalancing']" }
+    trace:
+      from: podsLabelled('kube-system', 'aws-load-balancer-controller')
+      to: dialled(service + '.' + cluster.location + '.amazonaws.com:443', 'tcp')
+    ruledOut: It reaches the VPC endpoints that it needs.
+    manual: ["aws ec2 describe-vpc-endpoints --filters Name=vpc-id,Values=VPC"]
+
   - title: Nodes have several security groups with the cluster's tag
     if: onAws
-    each: { plan: "unmade.filter(plan, plan.byCloudProvider)", choice: plan.nodeChoices }
+    each: { choice: choices }
     when: "!has(choice.chosen) && size(choice.matching) > 1"
     cause: ambiguous-security-group
     resource: "{{ sentence(choice.matching.map(group, group.id)) }}"
     explain: >-
       On {{ choice.holders }}, {{ sentence(choice.matching.map(group, group.label)) }} are each tagged for the
-      cluster, so the cloud provider cannot tell which to open for {{ plan.subject }}.
+      cluster, so the cloud provider cannot tell which to open for a load balancer.
     fix:
       advice: >-
         The cloud provider has no flag to choose. Untag {{ sentence(choice.spare.map(group, group.id)) }}, or detach it
@@ -261,18 +302,19 @@ hypotheses:
 
   - title: Nodes have several security groups, and none has the cluster's tag
     if: onAws
-    each: { plan: "unmade.filter(plan, plan.byCloudProvider)", choice: plan.nodeChoices }
+    each: { choice: choices }
     when: "!has(choice.chosen) && size(choice.matching) == 0"
     cause: no-tagged-security-group
     resource: "{{ sentence(choice.attached.map(group, group.id)) }}"
     explain: >-
-      On {{ choice.holders }}, none of {{ sentence(choice.attached.map(group, group.label)) }} is tagged
-      {{ choice.wanted }}, so the cloud provider cannot tell which to open for {{ plan.subject }}.
+      On {{ choice.holders }}, the groups are {{ sentence(choice.attached.map(group, group.label)) }}. None is tagged
+      {{ choice.wanted }}, so the cloud provider cannot tell which to open for a load balancer.
     fix: { advice: Tag the one that should hold the load balancers' rules., changes: choice.tagging }
     ruledOut: Each node has one group, or a tagged one.
     manual: ["aws ec2 describe-instances --instance-ids INSTANCE --query 'Reservations[].Instances[].SecurityGroups'"]
 
-  - title: A security group has no room for more rules
+  - id: refused
+    title: AWS has refused a rule for want of room
     if: onAws
     each: { complaint: asked.complaints }
     when: complaint.message.contains('RulesPerSecurityGroupLimitExceeded')
@@ -282,14 +324,26 @@ hypotheses:
       {{ complaint.subject }} shows that a security group has reached its quota of rules.
       {{ aws.fullestGroup(complaint.message).label }} has {{ aws.fullestGroup(complaint.message).inboundRules }} inbound ones.
     evidence: "[complaint.message]"
-    fix:
+    fix: &room
       advice: >-
         Remove rules that are not needed, or list fewer source ranges. An NLB with a security group of its own needs one
         rule on the nodes, where one without needs several for each port. Or raise the quota, 60 by default.
       formats:
         cli: aws service-quotas request-service-quota-increase --service-code vpc --quota-code L-0EA8095F --desired-value 120 --region {{ quote(cluster.location) }}
     ruledOut: No standing warning tells of the quota.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
+
+  - title: The nodes' security group has no room for more rules
+    if: onAws
+    unless: refused
+    each: { choice: choices }
+    when: has(choice.chosen) && choice.chosen.inboundRules == 60
+    cause: security-group-quota
+    resource: "{{ choice.chosen.id }}"
+    explain: "{{ choice.chosen.label }} is at the default quota of 60 inbound rules, so a load balancer's rules cannot be added."
+    fix: *room
+    ruledOut: It is not at the default quota.
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
   - title: The region has no proxy-only subnet
     if: "!onAws"

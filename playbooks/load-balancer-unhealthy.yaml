@@ -71,14 +71,13 @@ hypotheses:
     cause: no-tagged-security-group
     resource: "{{ sentence(choice.attached.map(group, group.id)) }}"
     explain: >-
-      On {{ choice.holders }}, none of {{ sentence(choice.attached.map(group, group.label)) }} is tagged
+      On {{ choice.holders }}, the groups are {{ sentence(choice.attached.map(group, group.label)) }}. None is tagged
       {{ choice.wanted }}, so {{ choice.maker }} opens the backend port on none.
     evidence: choice.reasons
     fix:
       advice: >-
         Tag the one that should hold the load balancers' rules with {{ choice.wanted }}.
-        {{ choice.wanted.contains('=') ? 'Or correct --service-target-eni-security-group-tags.' : '' }}
-        {{ choice.wanted.split(' ')[0].split(',')[0] == 'kubernetes.io/cluster/' + cluster.name ? '' : "Or correct the controller's --cluster-name." }}
+        {{ choice.wanted.contains('=') ? 'Or correct --service-target-eni-security-group-tags to a tag that it has. ' : '' }}{{ choice.wanted.split(' ')[0].split(',')[0] == 'kubernetes.io/cluster/' + cluster.name ? '' : "Or correct the controller's --cluster-name." }}
       changes: choice.tagging
     ruledOut: Each interface has one group, or a tagged one.
     manual: ["aws ec2 describe-security-groups --group-ids GROUP --query 'SecurityGroups[].Tags'"]
@@ -98,14 +97,26 @@ hypotheses:
       {{ choice.chosen.label }} has {{ choice.chosen.inboundRules }} inbound rules and is at its quota, so
       {{ choice.maker }} cannot add the one for {{ pool.label }}.
     evidence: targetGroup.warnings
-    fix:
+    fix: &room
       advice: >-
         Remove rules that are not needed, or list fewer source ranges. An NLB with a security group of its own needs one
         rule on the nodes, where one without needs several for each port. Or raise the quota, 60 by default.
       formats:
         cli: aws service-quotas request-service-quota-increase --service-code vpc --quota-code L-0EA8095F --desired-value 120 --region {{ quote(cluster.location) }}
     ruledOut: No group that lacks a rule is at its quota.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
+
+  - title: A security group has no room for the rules of a load balancer that is yet to be made
+    if: onAws && error.contains('RulesPerSecurityGroupLimitExceeded')
+    unless: full
+    each: { group: "[aws.fullestGroup(error)]" }
+    when: group.inboundRules >= 60 || size(asked.waiting) > 0
+    cause: security-group-quota
+    resource: "{{ group.id }}"
+    explain: "The pasted error shows that a group has reached its quota of rules. {{ group.label }} has {{ group.inboundRules }} inbound ones."
+    fix: *room
+    ruledOut: No group of the nodes is at the default quota.
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
   - title: The pods cannot be targets of that type
     if: onAws
@@ -154,7 +165,7 @@ hypotheses:
       }
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule that was made earlier or by hand admits the load balancer.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
   - title: For want of any tagged group, the backend port stays closed
     after: untagged
@@ -167,7 +178,7 @@ hypotheses:
       }
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule that was made earlier or by hand admits the load balancer.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
   - title: For want of room, the backend port stays closed
     after: full
@@ -180,7 +191,7 @@ hypotheses:
       }
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule admits the load balancer.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
   - title: The nodes cannot pass calls on to the pods
     each: { exposure: exposures, pool: exposure.pools, flow: pool.secondLegs }
@@ -196,17 +207,18 @@ hypotheses:
       request: "asked.named ? asked.requests : asked.placed"
       key: request.services
       client: identify(input.client)
-      flow: access(key, client, 0).calls
+      flow: balancedAccess(request, key, client).calls
     trace: { from: flow.from, to: flow.to }
     ruledOut: Every hop from {{ input.client }} allows it.
     manual: ["aws elbv2 describe-load-balancers --query 'LoadBalancers[].[LoadBalancerName,Scheme,SecurityGroups]'"]
 
-  - title: The security groups admit no client at all
+  - title: It admits no client at all
     if: onAws && !has(input.client)
     each: { exposure: exposures, pool: exposure.pools, flow: "aws.targetGroup(pool, error).entrances" }
     trace: { from: flow.from, to: flow.to }
     ruledOut: Each listener admits some clients.
     manual: ["aws ec2 describe-security-groups --group-ids GROUP --query 'SecurityGroups[].IpPermissions'"]
+
   - title: It is internet-facing, and stands in a private subnet
     if: onAws
     each:

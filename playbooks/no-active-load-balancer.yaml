@@ -4,7 +4,7 @@ keywords:
   [aws, asg, autoscaling, classic, elb, nlb, target group, launch failed, no ACTIVE Load Balancer, kops, terraform]
 errors:
   - There is no ACTIVE Load Balancer named
-  - Cannot find Load Balancer \S+ Validating
+  - Cannot find Load Balancer
   - (Validating|Updating) load balancer configuration failed
   - pattern: One or more target groups not found|Failed to update target group
     priority: -1
@@ -42,8 +42,10 @@ hypotheses:
       changes: &detach >-
         balancer.detach + balancer.groups.filter(g, size(g.resume) > 0).map(g, g.resume[0])
       advice: >-
-        Detach it directly. Terraform plans no change when the load_balancers argument or an aws_autoscaling_attachment
-        is merely dropped, so the attachment stays in AWS.
+        Detach it directly.
+        {{ cluster.flavour == 'kops'
+        ? "Take it out of the instance group's externalLoadBalancers if it is listed there. Where kops writes Terraform, a dropped attachment plans no change, and stays in AWS."
+        : 'Terraform plans no change when the load_balancers argument or an aws_autoscaling_attachment is merely dropped, so the attachment stays in AWS.' }}
     ruledOut: Every attached Classic Load Balancer exists.
     manual:
       - aws autoscaling describe-auto-scaling-groups --query 'AutoScalingGroups[].[AutoScalingGroupName, LoadBalancerNames]'

@@ -18,7 +18,7 @@ let:
   isFailing: error != '' || size(issues) > 0 || size(unjoinedMachines) > 0
 
 observed: >-
-  size(issues) > 0 || size(unjoinedMachines) == 0 ? issues
+  size(issues) > 0 || !readsNodes || size(unjoinedMachines) == 0 ? issues
   : ['Running, but not among the Nodes: ' + sentence(unjoinedMachines) + '.']
 
 hypotheses:
@@ -44,6 +44,7 @@ hypotheses:
     ruledOut: No node group reports such a subnet.
     manual:
       - aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP --query 'nodegroup.[subnets,health]'
+
   - title: The nodes cannot reach the API server
     trace: { from: cluster.workers, to: "apiServer('').target" }
     ruledOut: Every worker reaches the API server, and its allow-list admits them.
@@ -85,6 +86,10 @@ hypotheses:
     ruledOut: enableDnsHostnames is on, or every instance has joined.
     manual:
       - aws ec2 describe-vpc-attribute --vpc-id VPC --attribute enableDnsHostnames
+
+notes:
+  - if: "!readsNodes"
+    text: The Nodes could not be read, so it is not known which instances have joined. The paths of all were checked.
 
 notCovered:
   - An HTTP proxy or a registry mirror that the nodes are set up to use.

@@ -23,6 +23,7 @@ let:
   issues: >-
     cluster.flavour != 'eks' ? [] : aws.nodegroupIssues.filter(issue, issue.code == 'InsufficientFreeAddresses')
     .map(issue, 'Node group ' + issue.nodegroup + ' reports: ' + issue.message)
+  isLaunchFailing: error.contains('InsufficientFreeAddresses') || size(issues) > 0
   isFailing: error != '' || size(issues) > 0 || size(podsRefusedAnAddress) > 0
 
 observed: >-
@@ -34,7 +35,9 @@ hypotheses:
     if: isAws
     each: { subnet: aws.podSubnets }
     # A new interface needs two addresses. The count moves as pods come and go, so after a failure a few are as good as none.
-    when: (subnet.free < 2 || subnet.free < 8 && isFailing) && size(subnet.overflow) == 0
+    when: >-
+      (subnet.free < 2 || subnet.free < 8 && (subnet.holds == 'nodes' ? isLaunchFailing : isFailing))
+      && size(subnet.overflow) == 0
     cause: subnet-full
     resource: "{{ subnet.id }}"
     explain: >-
@@ -44,8 +47,9 @@ hypotheses:
       aws.podSubnets.filter(other, other.id != subnet.id).map(other, 'For comparison, ' + other.zone + ' has ' + string(other.free) + ' free in ' + other.range + '.')
     fix:
       advice: >-
-        {{ subnet.holds == 'pods' ? 'Create a larger subnet in ' + subnet.zone + ', name it in the ENIConfig, and replace the nodes.'
-        : subnet.holds == 'nodes' ? 'Add another subnet in ' + subnet.zone + ' to the node group, or release unused network interfaces.'
+        {{ subnet.listedIn == 'ENIConfig' ? 'Create a larger subnet in ' + subnet.zone + ', name it in the ENIConfig, and replace the nodes.'
+        : subnet.holds == 'nodes' || subnet.listedIn != 'node group'
+        ? 'Give the ' + subnet.listedIn + ' another subnet in ' + subnet.zone + ', or release unused network interfaces.'
         : (aws.discoversSubnets ? 'The lightest cure is a new subnet in ' + subnet.zone + ', with the same route table and the tag kubernetes.io/role/cni=1: the VPC CNI then uses it with no restart.'
         : 'Add a subnet in ' + subnet.zone + ' for new nodes; from version 1.18 the VPC CNI uses one tagged kubernetes.io/role/cni=1 by itself.')
         + ' Meanwhile, have each node hold fewer spare addresses: kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10' }}

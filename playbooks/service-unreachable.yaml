@@ -79,7 +79,7 @@ hypotheses:
     each: { client: endpoints(input.client) }
     trace: { from: client, to: "workerPorts(client, input.protocol, port)" }
     ruledOut: The cloud's rules let {{ input.client }} reach the nodes on {{ input.protocol }}/{{ port }}.
-    manual: [aws ec2 describe-security-group-rules --filters Name=group-id, Values=NODE_GROUP]
+    manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=NODE_GROUP"]
 
   - title: Its targetPort is not a port of its pods
     each: { fault: "undeclaredTargets(input.service, port)" }

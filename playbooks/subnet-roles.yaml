@@ -12,7 +12,7 @@ hypotheses:
     explain: >-
       Subnet {{ use.subnet.id }}{{ use.meantPublic ? ' is declared ' + use.declared + ', but it' : '' }} is not public:
       its route table {{ use.subnet.routeTable }}
-      {{ has(use.subnet.exit) ? 'sends 0.0.0.0/0 to ' + use.subnet.exit : 'has no default route' }}.
+      {{ has(use.subnet.exit) ? 'sends 0.0.0.0/0 to ' + use.subnet.exit + (use.subnet.exit.startsWith('igw-') ? ', which is gone' : '') : 'has no default route' }}.
       That cuts {{ sentence(use.needPublic) }} off from the internet.
     explains: [route, nat]
     fix:

@@ -1,6 +1,7 @@
 import type { Instance } from '@aws-sdk/client-ec2';
 import type { Cloud } from '../facts/cloud.js';
 import type { World } from '../facts/world.js';
+import { together } from '../inventory/pending.js';
 import { Unknown } from '../inventory/unknown.js';
 import { clusterOf } from '../inventory/view.js';
 import { shell } from '../text/shell.js';
@@ -9,7 +10,7 @@ import { eksControlPlane } from './cluster/eks.js';
 import { eksApiServer } from './cluster/eks-api.js';
 import { hostTarget, joinTargets } from './cluster/hosts.js';
 import { kopsApiServer } from './cluster/kops-api.js';
-import { instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
+import { fargateNodes, instanceNamed, isControlPlane, machineEndpoint, machinesOf } from './cluster/machines.js';
 import { enforcementOf, nameserviceOf, prefetchForPods } from './cluster/services.js';
 import { balancing } from './serving/index.js';
 import { classOf, cross } from './trace/cross.js';
@@ -21,10 +22,14 @@ export const cloud: Cloud = {
   classOf,
   instance: instanceNamed,
   workers: (world) =>
-    merged(
-      world,
-      machinesOf(world).filter((machine) => !isControlPlane(machine)),
-    ),
+    together(
+      () =>
+        merged(
+          world,
+          machinesOf(world).filter((machine) => !isControlPlane(machine)),
+        ),
+      () => mergeAlike(fargateNodes(world), (node) => classOf(world, node)),
+    ).flat(),
   machines: (world) =>
     machinesOf(world).map(({ InstanceId, PrivateIpAddress, LaunchTime }) => ({
       name: `${InstanceId}`,

@@ -28,7 +28,8 @@ const BY_VPC: Kind[] = [
 export function survey(world: World): void {
   const { inventory } = world;
   const vpc = ifKnown(() => clusterOf(world).network);
-  for (const kind of [network.vpcs, links.vpnConnections, links.transitGateways]) inventory.prefetch(kind);
+  for (const kind of [network.vpcs, links.vpnConnections, links.vpnGateways, links.transitGateways])
+    inventory.prefetch(kind);
   together(
     () => surveyNetwork(inventory, vpc),
     () => mapTogether(surveyLinks(inventory, vpc), (other) => surveyNetwork(inventory, other)),

@@ -1,16 +1,19 @@
-import { type Fields, Only } from '../inventory/fields.js';
+import { type Fields, Flags, Only } from '../inventory/fields.js';
 
 /** What the filters call. */
 export const JQ_FUNCTIONS = `
 def items(f): {items: ([f | values] | flatten(1))};
 def keep(f): if type == "array" then map(keep(f)) elif type == "object" then f | with_entries(select(.value != null)) else . end;
 def only(by; $re): if type == "array" then map(select(by // "" | test($re)))
-  elif type == "object" then with_entries(select(.key | test($re))) else . end;`;
+  elif type == "object" then with_entries(select(.key | test($re))) else . end;
+def flags($re): if type == "array" then . as $all | [to_entries[] | select((.value | test($re))
+  or (.key > 0 and ($all[.key - 1] | test($re) and (test("=") | not)) and (.value | startswith("-") | not))) | .value] else . end;`;
 
 /** The jq that keeps the same fields as the inventory's `keep`. A rule in `named` is called by that name. */
 export function jqOf(rule: Fields, named: Map<Fields, string>): string {
   if (rule === true) return '.';
   if (rule instanceof RegExp) return `[strings | match(${JSON.stringify(rule.source)}).string][0]`;
+  if (rule instanceof Flags) return `flags(${JSON.stringify(rule.pattern.source)})`;
   if (rule instanceof Only) {
     const only = `only(.${rule.by ?? ''}; ${JSON.stringify(rule.pattern.source)})`;
     return rule.each === true ? only : `${only} | ${jqOf(rule.each, named)}`;

@@ -31,7 +31,9 @@ export async function prove(
   let outcomes = before;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const findings = outcomes.flatMap((outcome) => outcome.findings).filter((finding) => causeIdOf(finding) === id);
-    if (findings.length === 0) return { changes, proposals, proven: !hasNews(before, outcomes) };
+    // Advice that came with no change was for a sighting that the changes have mended too.
+    if (findings.length === 0)
+      return { changes, proposals: proposals.filter((one) => one.changes?.length), proven: !hasNews(before, outcomes) };
 
     const known = changes.length;
     for (const proposal of await settle(() =>

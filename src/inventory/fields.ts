@@ -14,6 +14,9 @@ export class Only {
   ) {}
 }
 
+/** Of a command line, keeps the flags that match, with a value that is the next word too. */
+export class Flags extends Only {}
+
 /** `fields('a b', { c: fields('d') })` keeps `a` and `b` whole, and `d` of `c`. */
 export function fields(whole: string, parts: Record<string, Fields> = {}): Record<string, Fields> {
   return {
@@ -42,7 +45,12 @@ export function keep(value: unknown, rule: Fields): unknown {
   return kept;
 }
 
-function keepOnly(value: object, { pattern, by, each }: Only): unknown {
+function keepOnly(value: object, rule: Only): unknown {
+  const { pattern, by, each } = rule;
   if (!Array.isArray(value)) return Object.fromEntries(Object.entries(value).filter(([key]) => pattern.test(key)));
-  return value.filter((item) => pattern.test(by ? item?.[by] : item)).map((item) => keep(item, each));
+  const isValue = (at: number): boolean =>
+    rule instanceof Flags && pattern.test(value[at - 1]) && !/=/.test(value[at - 1]) && !/^-/.test(value[at]);
+  return value
+    .filter((item, at) => pattern.test(by ? item?.[by] : item) || isValue(at))
+    .map((item) => keep(item, each));
 }

@@ -139,6 +139,7 @@ export class AwsSample extends VpcSample {
       { InternetGateways: [this.internetGateway] },
       { NatGateways: [this.natGateway] },
       { VpnConnections: [this.vpn] },
+      { VpnGateways: [{ VpnGatewayId: this.vpn.VpnGatewayId, VpcAttachments: [{ VpcId, State: 'attached' }] }] },
       { VpcEndpoints: this.vpcEndpoints },
       { VpcPeeringConnections: this.peerings },
       { TransitGatewayVpcAttachments: this.transitAttachments },

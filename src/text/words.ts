@@ -1,9 +1,14 @@
 import { closestMatch } from 'leven';
 
 /** "a, b and c", cut to `most` items so that a sentence stays readable on a large cluster. */
-export function listOf(items: readonly string[], most = 8): string {
+export function listOf(items: readonly string[], most = 8, conjunction = 'and'): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
-  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}`;
+}
+
+/** "a, b or c", as after a negation. */
+export function anyOf(items: readonly string[]): string {
+  return listOf(items, undefined, 'or');
 }
 
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {

@@ -11,6 +11,8 @@ export interface Endpoint {
   /** For a sentence: "pod shop/web-0", "control plane 172.16.0.0/28". */
   label: string;
   addresses: Addresses;
+  /** What a rule has to name in order to last, where its addresses change: the subnets of a load balancer. */
+  lasting?: Addresses;
   pod?: PodIdentity;
   /** The node that it is, or that it runs on. */
   node?: NodeIdentity;

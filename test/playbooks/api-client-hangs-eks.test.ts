@@ -56,7 +56,10 @@ describe('EKS', () => {
     const node = { client: `instance/${sample.workers[0].id}` };
     sample.nodesGroup.IpPermissionsEgress = [];
     expect((await apiClient(sample, node)).causes).toMatchObject([
-      { code: 'security-group-egress', fix: { changes: [] } },
+      {
+        code: 'security-group-egress',
+        fix: { proven: true, changes: [{ fromPort: 443, peer: { cidr: '0.0.0.0/0' } }] },
+      },
     ]);
     sample.addRule(sample.nodesGroup, { ports: 443, peer: '198.51.100.0/24', egress: true });
     expect(outcome(await apiClient(sample, node))).toBe('inconclusive');

@@ -49,3 +49,12 @@ export function addEndpoints(sample, services: string[]) {
 export function addClient({ kubernetes }, name = 'client', namespace = 'apps') {
   return `pod/${namespace}/${kubernetes.addWorkload({ namespace, name }).pods[0].metadata.name}`;
 }
+
+/** Replaces the instances with one Fargate node in the first private subnet. */
+export function onFargate(sample) {
+  const { kubernetes } = sample;
+  for (const list of [sample.instances, sample.scalingGroups, sample.nodegroups, kubernetes.nodes]) list.length = 0;
+  const address = sample.addInterface(sample.privateSubnets[0], [sample.clusterGroup]).PrivateIpAddress;
+  kubernetes.addNode({ name: 'fargate-a', address, labels: { 'eks.amazonaws.com/compute-type': 'fargate' } });
+  return sample;
+}

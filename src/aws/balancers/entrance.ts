@@ -1,16 +1,22 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Call } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
+import type { Proposal } from '../../fix/change.js';
+
+import { ifKnown } from '../../inventory/unknown.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
-import { listOf } from '../../text/words.js';
+import { anyOf, listOf } from '../../text/words.js';
 import { denied, type Hop, type Path } from '../../trace/path.js';
 import { bestFirst } from '../trace/group-fix.js';
 import { groupsNamed, permissionsOf, showGroup } from '../trace/group-rules.js';
+import { publicAccessHop } from '../trace/internet.js';
 import { placesOf } from '../trace/locate.js';
+import { aclHop } from '../trace/network-acls.js';
+import type { Place, Trip } from '../trace/place.js';
 import { isFor, outside, portsOfRule, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
 import { GROUP_HOPS } from '../trace/security-groups.js';
-import { locatedMembers, mergeMembers } from './ends.js';
+import { locatedMembers, mergeMembers, nodesOf } from './ends.js';
 import { realChecks } from './health.js';
 import type { Balancer, Listener } from './model.js';
 
@@ -22,16 +28,37 @@ interface Door {
   isPublic?: boolean;
 }
 
-/** Whether the security groups let any client in by a listener. Whom they should admit, only a named client tells. */
+/** Whether the filters let any client in by a listener. Whom they should admit, only a named client tells. */
 export function entranceOf(world: World, balancer: Balancer, listener: Listener): Call {
   const from = sited('any client', [outside('any client', SOMEWHERE_PUBLIC)]);
   const ends = { protocol: listener.protocols[0] as Protocol, port: listener.port };
   const reach = (): Path[] => {
     const doors = uniqBy(doorsOf(world, balancer, listener), ({ groupIds, port }) => `${groupIds} ${port}`);
-    const hops = doors.flatMap((door) => shutHop(world, balancer, door) ?? []);
+    const nodes = balancer.internetFacing ? nodesOf(world, balancer) : [];
+    const hops = [
+      ...nodes.flatMap((node) => borderHops(world, { ...node, label: balancer.label }, ends)),
+      ...doors.flatMap((door) => shutHop(world, balancer, door) ?? []),
+    ];
     return hops.length > 0 ? [{ ...ends, from: from.label, to: balancer.label, hops }] : [];
   };
   return { from, to: { ...ends, label: balancer.label, reach } };
+}
+
+// What keeps the whole internet out of a node's subnet. What cannot be read is left to the trace of a named client.
+function borderHops(world: World, to: Place, ends: Pick<Trip, 'protocol' | 'port'>): Hop[] {
+  const trip = { ...ends, from: outside('the internet', PUBLIC), to };
+  const acls = (['request', 'reply'] as const).flatMap((way) => ifKnown(() => aclHop(world, trip, way)) ?? []);
+  const propose = (): Proposal => admitClients(`${ends.protocol}/${ends.port}`);
+  return [
+    publicAccessHop(to, `the internet cannot reach ${to.label}`) ?? [],
+    acls
+      .filter(({ status }) => status === 'denied')
+      .map((hop) => ({ ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose })) })),
+  ].flat();
+}
+
+function admitClients(service: string): Proposal {
+  return { advice: `Admit the clients on ${service}. For the exact rule, run this again with --set client=RANGE.` };
 }
 
 function doorsOf(world: World, balancer: Balancer, { port, protocols, pools }: Listener): Door[] {
@@ -65,7 +92,7 @@ function shutHop(world: World, balancer: Balancer, door: Door): Hop | undefined 
     ? addresses(ranges).overlaps(PUBLIC) || rules.some((rule) => rule.PrefixListIds?.length || rule.Ipv6Ranges?.length)
     : rules.length > 0;
   if (admitsSome) return undefined;
-  const [names, service] = [listOf(groups.map(showGroup)), `${protocol}/${port}`];
+  const [names, service] = [anyOf(groups.map(showGroup)), `${protocol}/${port}`];
   return denied(GROUP_HOPS.ingress, `no rule admits a client on ${service}`, {
     code: 'security-group-ingress',
     resource: `${groups[0]?.GroupId}`,
@@ -73,8 +100,6 @@ function shutHop(world: World, balancer: Balancer, door: Door): Hop | undefined 
       ? `${balancer.label} is internet-facing and keeps client addresses, but no rule of ${names} admits a public address to its targets on ${service}.`
       : `${balancer.label} listens on ${service}, but no rule of ${names} admits anyone there.`,
     evidence: ranges.length > 0 ? [`Only ${listOf(ranges)} may connect, which is enough for the health checks.`] : [],
-    propose: () => ({
-      advice: `Admit the clients on ${service}. For the exact rule, run this again with --set client=RANGE.`,
-    }),
+    propose: () => admitClients(service),
   });
 }

@@ -116,7 +116,13 @@ function relayed(nodes: Place[], clients: Place[]): Place[] {
 
 function hairpinHops(balancer: Balancer, pool: Pool, client: Endpoint, seen: Place[], members: Located[]): Hop[] {
   const isRange = !client.node && client.addresses.size > 1;
-  const own = members.filter(({ endpoint }) => seen.some((place) => place.addresses.overlaps(endpoint.addresses)));
+  // A node hands the reply straight to its own pod, past the load balancer, so a pod that keeps its address counts too.
+  const isKept = client.pod && seen.some((place) => place.addresses.overlaps(client.addresses));
+  const own = members.filter(
+    ({ endpoint }) =>
+      seen.some((place) => place.addresses.overlaps(endpoint.addresses)) ||
+      (isKept && !endpoint.pod && endpoint.node?.address === client.node?.address),
+  );
   if (isRange || !own[0]) return [];
   const change: TargetGroupAttribute = {
     type: 'aws.target-group-attribute',
@@ -124,16 +130,22 @@ function hairpinHops(balancer: Balancer, pool: Pool, client: Endpoint, seen: Pla
     key: PRESERVATION,
     value: 'false',
   };
-  const hop = denied('hairpin', `${showAddresses(own[0].endpoint.addresses)} is both the client and a target`, {
-    code: 'hairpin',
-    resource: pool.id,
-    summary: `${balancer.label} keeps client addresses, and ${client.label} is a target (${own[0].id}) of its ${pool.label}. Each connection that is sent back to the client itself times out.`,
-    evidence: [`${PRESERVATION} is on, so such a packet has the same source and destination.`],
-    propose: () =>
-      pool.canDropClientAddress
-        ? { changes: [change] }
-        : { advice: 'UDP always keeps the client address. Have the targets call the service directly.' },
-  });
+  const hop = denied(
+    'hairpin',
+    `${showAddresses(own[0].endpoint.addresses)} is a target, and the client is there too`,
+    {
+      code: 'hairpin',
+      resource: pool.id,
+      summary: `${balancer.label} keeps client addresses, and ${client.label} ${client.pod && !own[0].endpoint.pod ? 'runs on' : 'is'} a target (${own[0].id}) of its ${pool.label}. Each connection that is sent back there times out.`,
+      evidence: [
+        `${PRESERVATION} is on, so the reply never passes the load balancer, and the client does not recognise it.`,
+      ],
+      propose: () =>
+        pool.canDropClientAddress
+          ? { changes: [change] }
+          : { advice: 'UDP always keeps the client address. Have the targets call the service directly.' },
+    },
+  );
   return [{ ...hop, status: members.length > 1 ? 'partial' : 'denied' }];
 }
 

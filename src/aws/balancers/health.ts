@@ -56,15 +56,27 @@ export function readinessHops(world: World, balancer: Balancer, pool: Pool): Hop
   if (members.length === 0) return [];
   const healthy = members.filter(({ state }) => state === 'healthy' || state === 'unavailable');
   if (healthy.length > 0) return [allowed(HOP, `${healthy.length} of ${members.length} healthy in ${pool.label}`)];
-  if (members.some(({ state }) => state === 'initial')) {
-    const what = `The first health checks of ${pool.label} have not ended.`;
-    return [unknown(HOP, { what, settle: `Wait three minutes, then run: ${healthCommand(balancer, pool)}` })];
-  }
+  if (members.some(({ state }) => state === 'initial')) return [startingHop(balancer, pool)];
   const checks = realChecks(world, balancer, pool);
   if (statusOf(checks) === 'allowed') return [failingHop(balancer, pool, members)];
   if (statusOf(checks) === 'unknown') return checks.filter(({ status }) => status === 'unknown');
   const effect = balancer.type === 'classic' ? 'none is used until checks pass' : 'it fails open, and sends to all';
   return [allowed(HOP, `none was healthy in ${pool.label}: ${effect}`)];
+}
+
+/** Where targets are registered, but none has passed or failed a check, so that their health tells nothing. */
+export function idleHops(balancer: Balancer, pool: Pool): Hop[] {
+  const members = pool.members();
+  if (members.length === 0 || members.some(({ state }) => /^((un)?healthy|unavailable)$/.test(state))) return [];
+  if (members.some(({ state }) => state === 'initial')) return [startingHop(balancer, pool)];
+  const states = listOf(uniq(members.map(({ state, reason }) => reason ?? state)));
+  const what = `No target of ${pool.label} takes traffic: ${states}.`;
+  return [unknown(HOP, { what, settle: `See each target's reason: ${healthCommand(balancer, pool)}` })];
+}
+
+function startingHop(balancer: Balancer, pool: Pool): Hop {
+  const what = `The first health checks of ${pool.label} have not ended.`;
+  return unknown(HOP, { what, settle: `Wait three minutes, then run: ${healthCommand(balancer, pool)}` });
 }
 
 export function zoneHops(balancer: Balancer, pool: Pool, members: Located[]): Hop[] {

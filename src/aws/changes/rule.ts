@@ -11,7 +11,7 @@ export interface SecurityGroupRule {
   protocol: Protocol | 'ipip';
   fromPort: number;
   toPort: number;
-  peer: { cidr: string } | { groupId: string };
+  peer: { cidr: string } | { groupId: string } | { prefixListId: string };
 }
 
 export const RULE_MARK = 'netdoctor: ';
@@ -21,8 +21,8 @@ export function descriptionOf(rule: SecurityGroupRule): string {
   return `${RULE_MARK}${showRange(rule)} ${rule.direction === 'ingress' ? 'from' : 'to'} ${peerName(rule)}`;
 }
 
-function peerName({ peer }: SecurityGroupRule): string {
-  return 'cidr' in peer ? peer.cidr : peer.groupId;
+export function peerName({ peer }: SecurityGroupRule): string {
+  return 'cidr' in peer ? peer.cidr : 'groupId' in peer ? peer.groupId : peer.prefixListId;
 }
 
 export function ruleName(rule: SecurityGroupRule): string {
@@ -43,7 +43,9 @@ export function permissionOf(rule: SecurityGroupRule): IpPermission {
     ...portsOf(rule),
     ...('cidr' in rule.peer
       ? { IpRanges: [{ CidrIp: rule.peer.cidr, Description }] }
-      : { UserIdGroupPairs: [{ GroupId: rule.peer.groupId, Description }] }),
+      : 'groupId' in rule.peer
+        ? { UserIdGroupPairs: [{ GroupId: rule.peer.groupId, Description }] }
+        : { PrefixListIds: [{ PrefixListId: rule.peer.prefixListId, Description }] }),
   };
 }
 

@@ -10,7 +10,7 @@ import { eksModuleRole } from './forms/eks-module.js';
 import { kopsWouldDelete } from './forms/kops.js';
 import { renderRules } from './forms/rules.js';
 import { editOf, findInVpc, showRange, tolerate, tryOut } from './resources.js';
-import { authorize, descriptionOf, permissionOf, RULE_MARK, type SecurityGroupRule } from './rule.js';
+import { authorize, descriptionOf, peerName, permissionOf, RULE_MARK, type SecurityGroupRule } from './rule.js';
 
 /** A rule with one peer. */
 interface Row {
@@ -40,10 +40,7 @@ export const securityGroupRule: ChangeKind<SecurityGroupRule, AwsApi, Rules> = {
   describe: (rule) =>
     `Add an ${rule.direction === 'ingress' ? 'inbound' : 'outbound'} rule to security group ${rule.groupId}: ${descriptionOf(rule).slice(RULE_MARK.length)}.`,
   effect(rule) {
-    const ends = [
-      'cidr' in rule.peer ? rule.peer.cidr : `members of ${rule.peer.groupId}`,
-      `members of ${rule.groupId}`,
-    ];
+    const ends = [`${'groupId' in rule.peer ? 'members of ' : ''}${peerName(rule)}`, `members of ${rule.groupId}`];
     const [from, to] = rule.direction === 'ingress' ? ends : ends.reverse();
     return `Lets ${from} reach ${to} on ${rule.protocol === 'sctp' ? 'every SCTP port' : showRange(rule)}.`;
   },
@@ -124,7 +121,8 @@ async function revoke(rule: SecurityGroupRule, api: AwsApi): Promise<void> {
   const own = (SecurityGroupRules as ListedRule[]).find(
     (listed) =>
       listed.IsEgress === egress &&
-      matchOf(listed, listed.CidrIpv4 ?? listed.ReferencedGroupInfo?.GroupId) === rowOf(rule).match,
+      matchOf(listed, listed.CidrIpv4 ?? listed.PrefixListId ?? listed.ReferencedGroupInfo?.GroupId) ===
+        rowOf(rule).match,
   );
   if (!own) throw new Error(`AWS does not list the rule of ${rule.groupId} yet. Run again.`);
   // netdoctor sets no tag, and a tool that takes a rule over may set nothing else.

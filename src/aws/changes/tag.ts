@@ -47,8 +47,8 @@ export const tag: ChangeKind<Tag, AwsApi, string | null> = {
     value === undefined
       ? `Remove tag ${key} from ${resourceId}.`
       : `Tag ${resourceId} with ${key}=${value}${replaces === undefined ? '' : `, in place of "${replaces}"`}.`,
-  effect: ({ resourceId, key, value }) =>
-    `Whatever selects by tag ${key}, in any cluster, ${value === undefined ? 'no longer picks' : 'may now pick'} ${resourceId}. No rule or route changes.`,
+  effect: ({ key, value }) =>
+    `Whatever selects by tag ${key}, in any cluster, ${value === undefined ? 'no longer picks what loses' : 'may now pick what gets'} it. No rule or route changes.`,
   simulate: ({ resourceId, key, value }) => [
     editOf(kindOf(resourceId), resourceId, (resource) => ({
       ...resource,

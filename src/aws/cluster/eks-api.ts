@@ -1,6 +1,6 @@
 import type { ApiServer } from '../../facts/cloud.js';
 import { directTarget, type World } from '../../facts/world.js';
-import { together } from '../../inventory/pending.js';
+import { mapTogether, together } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
@@ -88,15 +88,42 @@ function isOnInternet(world: World, from: Endpoint): boolean {
 
 // With both endpoints on, only the VPC's own resolver gives the private addresses.
 function usesPrivateZone(world: World): boolean {
-  const vpcId = homeVpc(world);
-  const [support, hostnames, servers] = together(
-    () => world.inventory.list(dnsSupport, vpcId)[0]?.Value,
-    () => world.inventory.list(dnsHostnames, vpcId)[0]?.Value,
+  const [off, servers] = together(
+    () => dnsAttributesOff(world),
     () => nameserversOf(world),
   );
-  if (support === false || hostnames === false) return false;
+  if (off.length > 0) return false;
   if (servers.own.length === 0 || servers.usesVpc) return true;
   throw resolverUnknown(`The VPC's nameserver ${listOf(servers.own)}`);
+}
+
+function dnsAttributesOff(world: World): string[] {
+  const kinds = Object.entries({ enableDnsSupport: dnsSupport, enableDnsHostnames: dnsHostnames });
+  return mapTogether(kinds, ([name, kind]) =>
+    world.inventory.list(kind, homeVpc(world))[0]?.Value === false ? name : [],
+  ).flat();
+}
+
+// Says why a client in the VPC dials the public endpoint, though the private one is on.
+function withDnsReason(world: World, hop: Hop): Hop {
+  const isPrivate = accessOf(eksClusterOf(world).resourcesVpcConfig).endpointPrivateAccess;
+  const off = listOf((isPrivate && hop.findings && ifKnown(() => dnsAttributesOff(world))) || []);
+  if (!off) return hop;
+  const findings = hop.findings?.map((finding) => ({
+    ...finding,
+    evidence: [
+      `Private access is on, but ${homeVpc(world)} has ${off} off, so the endpoint's name leads to the public one.`,
+      ...finding.evidence,
+    ],
+    propose() {
+      const { changes } = finding.propose?.() ?? {};
+      return {
+        changes,
+        advice: `${changes ? 'Or turn' : 'Turn'} ${off} on, so that clients in the VPC use the private endpoint.`,
+      };
+    },
+  }));
+  return { ...hop, findings };
 }
 
 function outsideResolver({ label }: Endpoint): Unknown {
@@ -124,7 +151,8 @@ function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[]
   const [hops, seen] = isInVpc(world, from)
     ? [world.connect(flow).map((hop) => orPrivately(world, from, hop)), cross(world, flow).seen]
     : [[], [outside(from.label, from.addresses)]];
-  return [pathOf(flow, [...hops, ...sideBySide(seen.map((client) => [allowListHop(world, client)]))])];
+  const all = [...hops, ...sideBySide(seen.map((client) => [allowListHop(world, client)]))];
+  return [pathOf(flow, isInVpc(world, from) ? all.map((hop) => withDnsReason(world, hop)) : all)];
 }
 
 // A VPC that is meant to do without the internet needs the private endpoint, not a NAT gateway.

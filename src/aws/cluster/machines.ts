@@ -1,5 +1,8 @@
 import type { Instance } from '@aws-sdk/client-ec2';
+import { ifKnown } from '../../inventory/unknown.js';
 import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { nodeEndpoint } from '../../kubernetes/endpoints.js';
+import { nodes } from '../../kubernetes/kinds/workloads.js';
 import { type Addresses, addresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { UsageError } from '../../text/usage-error.js';
@@ -13,6 +16,16 @@ import { hasCluster, homeVpc } from '../trace/vpc.js';
 export const machinesOf = derived((view: View): Instance[] =>
   view.inventory.list(instances, homeVpc(view)).filter((one) => one.State?.Name === 'running' && isNode(view, one)),
 );
+
+export const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
+
+/** Fargate gives each pod a Node, with no instance behind it. Only Kubernetes lists them. */
+export function fargateNodes(view: View): Endpoint[] {
+  const all = clusterOf(view).flavour === 'eks' ? view.inventory.listing(nodes).items : [];
+  return all
+    .filter(({ metadata }) => metadata?.labels?.[COMPUTE_TYPE] === 'fargate')
+    .flatMap((node) => ifKnown(() => nodeEndpoint(node)) ?? []);
+}
 
 export const machineAddresses = derived(
   (view: View): Addresses => addresses(machinesOf(view).map((machine) => machine.PrivateIpAddress)),

@@ -8,10 +8,10 @@ import { dhcpOptions, dnsHostnames, dnsSupport, vpcs } from '../kinds/network.js
 import { cniSetting, vpcCni } from '../trace/cni.js';
 import { hasCluster, homeVpc, resolverOf } from '../trace/vpc.js';
 import { eksClusterOf } from './eks.js';
+import { COMPUTE_TYPE } from './machines.js';
 
 // What AWS itself provides to a cluster: DNS, and the enforcement of NetworkPolicies.
 
-const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
 const MODE = 'NETWORK_POLICY_ENFORCING_MODE';
 const SETTINGS = 'kube-system/amazon-vpc-cni';
 
@@ -83,6 +83,6 @@ function prefetchPlugins({ inventory }: View): void {
   inventory.prefetch(configMaps, SETTINGS);
 }
 
-function isAutoMode(view: View): boolean {
+export function isAutoMode(view: View): boolean {
   return clusterOf(view).flavour === 'eks' && eksClusterOf(view).computeConfig?.enabled === true;
 }

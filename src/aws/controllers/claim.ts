@@ -87,9 +87,15 @@ function ingressClaim(view: View, request: BalancerRequest): AwsClaim {
 
 function controller(view: View, request: BalancerRequest, why: string): AwsClaim {
   const installed = installedController(view);
+  const absent = `${why}, so it waits for the AWS Load Balancer Controller, which is not installed.`;
+  if (!installed && ifKnown(() => balancesItself(view)))
+    return unserved(
+      absent,
+      `EKS Auto Mode can serve it instead: create it again with ${request.kind === 'Service' ? `loadBalancerClass ${AUTO_MODE_CLASS}` : 'an IngressClass of eks.amazonaws.com/alb'}.`,
+    );
   if (!installed) {
     return unserved(
-      `${why}, so it waits for the AWS Load Balancer Controller, which is not installed.`,
+      absent,
       `Install aws-load-balancer-controller${request.kind === 'Service' ? `, or create the Service again with no loadBalancerClass and ${SERVICE_ANNOTATION}type set to nlb, for the cloud provider` : ''}.`,
     );
   }
@@ -134,10 +140,13 @@ function cloudProvider(view: View, { annotations, routes }: BalancerRequest): Aw
   };
 }
 
-function autoMode(view: View, why: string): AwsClaim {
+function balancesItself(view: View): boolean | undefined {
   const cluster = clusterOf(view).flavour === 'eks' ? eksClusterOf(view) : undefined;
-  if (cluster?.kubernetesNetworkConfig?.elasticLoadBalancing?.enabled ?? cluster?.computeConfig?.enabled)
-    return { state: 'served', by: 'auto-mode', reason: `${why}, so EKS Auto Mode serves it.` };
+  return cluster?.kubernetesNetworkConfig?.elasticLoadBalancing?.enabled ?? cluster?.computeConfig?.enabled;
+}
+
+function autoMode(view: View, why: string): AwsClaim {
+  if (balancesItself(view)) return { state: 'served', by: 'auto-mode', reason: `${why}, so EKS Auto Mode serves it.` };
   return unserved(
     `${why}, which belongs to EKS Auto Mode, and that is off in this cluster.`,
     `Turn Auto Mode on, or use the class of aws-load-balancer-controller: ${NLB_CLASS} for a Service, alb for an Ingress.`,

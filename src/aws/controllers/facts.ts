@@ -1,4 +1,4 @@
-import { type Fact, factFunction } from '../../facts/fact.js';
+import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { ChangeType } from '../../facts/shapes.js';
 import { flag, list, shape, shapeOf, text, type Value, whole } from '../../facts/types.js';
 import type { World } from '../../facts/world.js';
@@ -14,7 +14,7 @@ import { fullestGroup, nodeChoices } from './group-choice.js';
 import { ChoiceType, GroupType, showChoice, showGroup } from './group-facts.js';
 import { placementOf } from './placement.js';
 import { ignoredAnnotations, type Plan, planOf, plansIn, roleTag } from './plan.js';
-import { lackingNodePorts } from './target-type.js';
+import { lackingNodePorts, lackingPorts, lacksInstances } from './target-type.js';
 
 const RejectionType = shapeOf<Rejection>('Rejection', 'A subnet that a controller leaves out.', {
   subnet: [SubnetType, 'The subnet.'],
@@ -50,8 +50,9 @@ const PlanType = shape('BalancerPlan', 'The load balancer that an AWS controller
   clusterTag: [text, 'The cluster tag that the controller looks for.'],
   ignored: [list(text), 'Annotations that ask for something else, and that this controller does not read.'],
   lackingNodePorts: [list(text), 'Services that it needs a node port of, for instance targets, and that have none.'],
+  lacksInstances: [flag, 'Whether it wants instance targets, and the cluster runs on Fargate alone.'],
+  lackingPorts: [list(text), 'Ports that its rules name and that their Services lack, as `NS/NAME:PORT`.'],
   placement: [PlacementType, 'Its subnets.'],
-  nodeChoices: [list(ChoiceType), 'The security group that the controller would open on each kind of node.'],
 });
 
 const DenialType = shapeOf<Denial>('Denial', 'A call that AWS refused a controller.', {
@@ -66,6 +67,12 @@ export const controllerFacts: Fact[] = [
     'A plan for each request that is named or waits. Without Kubernetes, those that the pasted error tells of.',
     { parameters: { inquiry: InquiryType }, returns: list(PlanType) },
     (world, { inquiry }) => plansFor(world, inquiry).map((plan) => showPlan(world, plan)),
+  ),
+  fact(
+    'aws.nodeChoices',
+    'The security group that the cloud provider would open on each kind of node.',
+    list(ChoiceType),
+    (world) => nodeChoices(world, undefined).map((choice) => showChoice(world, choice)),
   ),
   factFunction(
     'aws.denial',
@@ -110,8 +117,11 @@ function showPlan(world: World, plan: Plan): Value<typeof PlanType> {
     get placement() {
       return showPlacement(world, plan);
     },
-    get nodeChoices() {
-      return nodeChoices(world, plan.controller).map((choice) => showChoice(world, choice));
+    get lacksInstances() {
+      return lacksInstances(world, plan);
+    },
+    get lackingPorts() {
+      return lackingPorts(world, plan);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import { maxBy } from 'es-toolkit';
 import { indexBy } from '../../inventory/index-by.js';
-import { Unknown } from '../../inventory/unknown.js';
+import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf, derived, type View } from '../../inventory/view.js';
 import { isControlPlane, machinesOf } from '../cluster/machines.js';
 import { networkInterfaces, securityGroups } from '../kinds/network.js';
@@ -35,7 +35,7 @@ export function chooseGroups(view: View, controller: Controller | undefined, hol
   const { name, network } = clusterOf(view);
   const wanted: GroupChoice['wanted'] = [
     [clusterTag(controller?.clusterName ?? name)],
-    ...Object.entries(controller?.pairs(TAGS_FLAG) ?? {}),
+    ...Object.entries(hasTagsFlag(controller) ? controller.pairs(TAGS_FLAG) : {}),
   ];
   return [...indexBy(holders, ({ groupIds }) => groupIds.toSorted().join()).values()].map((alike) => {
     const attached = (alike[0]?.groupIds ?? []).map((id) => view.inventory.get(securityGroups, network, id));
@@ -53,6 +53,11 @@ export function chooseGroups(view: View, controller: Controller | undefined, hol
       chosen: second ? undefined : chosen,
     };
   });
+}
+
+/** An image that names no version is most likely a recent one. */
+export function hasTagsFlag(controller: Controller | undefined): controller is Controller {
+  return controller !== undefined && ifKnown(() => controller.since('2.7.0')) !== false;
 }
 
 /** The choice on the primary interface of each worker. */

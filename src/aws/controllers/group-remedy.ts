@@ -1,20 +1,19 @@
 import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import { sortBy, uniq } from 'es-toolkit';
-import { ifKnown } from '../../inventory/unknown.js';
+
 import type { View } from '../../inventory/view.js';
 import { type Tag, tagChange } from '../changes/tag.js';
 import { kopsClusterOf } from '../owners.js';
 import { KOPS_CLUSTER_TAG, tagOf } from '../tags.js';
 import { bestFirst } from '../trace/group-fix.js';
-import { carries, type GroupChoice, isEksOwn, nodeChoices, TAGS_FLAG } from './group-choice.js';
+import { carries, type GroupChoice, hasTagsFlag, isEksOwn, nodeChoices, TAGS_FLAG } from './group-choice.js';
 
 const NEW_TAG = 'load-balancer-backend';
 
 /** A value for the controller's tags flag that leaves one group on every node, and the tags to set first, if any. */
 export function selectorFor(view: View, choice: GroupChoice): { value: string; tags: Tag[] } | undefined {
   const { controller } = choice;
-  // An image that names no version is most likely a recent one.
-  if (!controller || ifKnown(() => controller.since('2.7.0')) === false) return undefined;
+  if (!hasTagsFlag(controller)) return undefined;
   // The flag holds for the whole cluster, so it must not take a working choice from other nodes.
   const affected = [choice, ...nodeChoices(view, choice.controller)].filter(
     ({ attached, matching }) => attached.length > 1 && matching.length > 0,
@@ -53,13 +52,14 @@ export function untagging(view: View, choice: GroupChoice): Tag[] {
   );
 }
 
-/** Gives the best of the attached groups the tags that it lacks. */
+/** Gives the best of the attached groups the tags that it lacks. A tag that has another value is in use, and stays. */
 export function tagging(view: View, { attached, wanted }: GroupChoice): Tag[] {
   const missing = (group: SecurityGroup): GroupChoice['wanted'] => wanted.filter((tag) => !carries(group, [tag]));
-  const [group] = sortBy(bestFirst(attached), [
-    (candidate) => missing(candidate).length,
-    ({ GroupName = '' }) => !/node|worker/i.test(GroupName),
-  ]);
+  const isFree = (group: SecurityGroup): boolean =>
+    missing(group).every(([key]) => tagOf(group.Tags, key) === undefined);
+  const [group] = sortBy(bestFirst(attached), [(candidate) => missing(candidate).length]);
   // `owned` would let the cluster's tools delete the group with the cluster.
-  return group ? missing(group).map(([key, value = 'shared']) => tagChange(view, `${group.GroupId}`, key, value)) : [];
+  return group && isFree(group)
+    ? missing(group).map(([key, value = 'shared']) => tagChange(view, `${group.GroupId}`, key, value))
+    : [];
 }

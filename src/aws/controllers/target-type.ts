@@ -2,6 +2,8 @@ import { uniq } from 'es-toolkit';
 import { mapTogether } from '../../inventory/pending.js';
 import type { View } from '../../inventory/view.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
+import { findService } from '../../kubernetes/services/backends.js';
+import { fargateNodes, machinesOf } from '../cluster/machines.js';
 import type { Plan } from './plan.js';
 
 /** Instance targets are dialled on a node port. These Services of the plan have none. */
@@ -10,5 +12,19 @@ export function lackingNodePorts(view: View, plan: Plan): string[] {
     const port = plan.targetType(route.service) === 'instance' ? routedPort(view, route)?.port : undefined;
     return port && !port.nodePort ? [route.service] : [];
   });
+  return uniq(lacking.flat());
+}
+
+/** Whether it wants instance targets in a cluster that runs on Fargate alone. */
+export function lacksInstances(view: View, { request, targetType }: Plan): boolean {
+  const wantsInstances = request?.routes.some(({ service }) => targetType(service) === 'instance') === true;
+  return wantsInstances && fargateNodes(view).length > 0 && machinesOf(view).length === 0;
+}
+
+/** `NS/NAME:PORT` for each port that a rule names and that its Service lacks. A missing Service only gets a 503 rule. */
+export function lackingPorts(view: View, { request }: Plan): string[] {
+  const lacking = mapTogether(request?.routes ?? [], (route) =>
+    findService(view, route.service) && !routedPort(view, route) ? [`${route.service}:${route.port}`] : [],
+  );
   return uniq(lacking.flat());
 }

@@ -4,6 +4,7 @@ import { flag, list, shape, text } from '../../facts/types.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
+import { isCutOff } from '../cluster/hosts.js';
 import { nodegroupNames, nodegroups } from '../kinds/compute.js';
 import { dnsHostnames } from '../kinds/network.js';
 import { NodeLimitType, nodeLimits } from '../pods/node-limits.js';
@@ -49,6 +50,12 @@ export const nodeFacts: Fact[] = [
       const named = (/automatically assign public IP/i.test(error) && error.match(/subnet-[\da-f]+/g)) || [];
       return lackingPublicAddresses(world, [...refused.flatMap(({ subnets = [] }) => subnets), ...named]);
     },
+  ),
+  fact(
+    'aws.usesEndpointsOnly',
+    'Whether some workers have no default route, in a VPC with interface endpoints.',
+    flag,
+    (world) => world.cloud.workers(world).some((worker) => isCutOff(world, worker)),
   ),
   fact('aws.isSealed', 'Whether the VPC has neither a default route nor an interface endpoint.', flag, isSealed),
   fact('aws.podSubnets', 'The subnets that nodes and pods take addresses from.', list(PodSubnetType), podSubnets),

@@ -24,7 +24,18 @@ export const vpnConnections: AwsKind<ec2.VpnConnection> = awsKind<ec2.VpnConnect
   call: ['ec2', 'DescribeVpnConnections'],
   key: 'VpnConnections',
   id: (connection) => `${connection.VpnConnectionId}`,
-  fields: fields('VpnConnectionId VpnGatewayId State', { VgwTelemetry: fields('Status') }),
+  fields: fields('VpnConnectionId VpnGatewayId State', {
+    VgwTelemetry: fields('Status'),
+    Routes: fields('DestinationCidrBlock'),
+  }),
+});
+
+export const vpnGateways: AwsKind<ec2.VpnGateway> = awsKind<ec2.VpnGateway>('vpnGateways', {
+  noun: 'virtual private gateways',
+  call: ['ec2', 'DescribeVpnGateways'],
+  key: 'VpnGateways',
+  id: (gateway) => `${gateway.VpnGatewayId}`,
+  fields: fields('VpnGatewayId VpcAttachments'),
 });
 
 export const transitGateways: AwsKind<ec2.TransitGateway> = awsKind<ec2.TransitGateway>('transitGateways', {

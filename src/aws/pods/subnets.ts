@@ -7,12 +7,13 @@ import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { eniConfigs } from '../../kubernetes/kinds/traffic.js';
 import { RangeSet } from '../../net/range-set.js';
-import { machinesOf } from '../cluster/machines.js';
+import { fargateNodes, machinesOf } from '../cluster/machines.js';
+import { isAutoMode } from '../cluster/services.js';
 import { networkInterfaces, subnets } from '../kinds/network.js';
 import { clusterGroups } from '../scaling-groups.js';
 import { tagOf } from '../tags.js';
 import { cniSetting, vpcCni } from '../trace/cni.js';
-import { holdersOf } from '../trace/holders.js';
+import { holderAt, holdersOf } from '../trace/holders.js';
 import { homeVpc, rangeOfSubnet, subnetOf } from '../trace/vpc.js';
 
 const PREFIX = 16;
@@ -24,6 +25,7 @@ export const PodSubnetType = shape('PodSubnet', "A subnet that the cluster's nod
   zone: [text, 'Its Availability Zone.'],
   range: [text, 'Its CIDR block.'],
   holds: [text, '`nodes`, `pods`, or `nodes and pods`.'],
+  listedIn: [text, 'What names it: `node group`, `ENIConfig`, `Fargate profile` or `NodeClass`.'],
   free: [whole, 'How many addresses are left.'],
   freePrefixes: [optional(whole), 'With prefix delegation, how many aligned /28 blocks are left.'],
   overflow: [list(text), "Subnets with room in its zone that the VPC CNI's subnet discovery may use instead."],
@@ -31,7 +33,7 @@ export const PodSubnetType = shape('PodSubnet', "A subnet that the cluster's nod
 
 export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
   const vpcId = homeVpc(view);
-  const [ofMachines, ofGroups, ofPods] = together(
+  const [ofMachines, ofGroups, ofPods, ofFargate] = together(
     () => machinesOf(view).map(({ SubnetId }) => `${SubnetId}`),
     () =>
       (ifKnown(() => clusterGroups(view)) ?? []).flatMap(
@@ -39,23 +41,33 @@ export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
       ),
     // Where Kubernetes cannot be read, a full subnet of the nodes is a fault all the same.
     () => (ifKnown(() => vpcCni(view)) ? customSubnets(view) : undefined),
+    () => fargateNodes(view).flatMap((node) => holderAt(view, vpcId, node.addresses.first ?? -1)?.subnetId ?? []),
   );
   const ofNodes = uniq([...ofMachines, ...ofGroups]);
-  const podsShare = !ofPods && ifKnown(() => vpcCni(view) !== undefined) !== false;
-  return uniq([...ofNodes, ...(ofPods ?? [])]).map((id) => {
+  const isAuto = ifKnown(() => isAutoMode(view));
+  const podsShare = !ofPods && (isAuto || ifKnown(() => vpcCni(view) !== undefined) !== false);
+  return uniq([...ofNodes, ...(ofPods ?? []), ...ofFargate]).map((id) => {
     const subnet = subnetOf(view, vpcId, id);
-    const hasPods = podsShare || ofPods?.includes(id);
+    const isFargates = !ofNodes.includes(id) && !ofPods?.includes(id);
+    const hasPods = podsShare || isFargates || ofPods?.includes(id);
     return {
       id,
       zone: `${subnet.AvailabilityZone}`,
       range: `${subnet.CidrBlock}`,
       holds: [ofNodes.includes(id) && 'nodes', hasPods && 'pods'].filter(Boolean).join(' and '),
+      listedIn: isFargates
+        ? 'Fargate profile'
+        : isAuto
+          ? 'NodeClass'
+          : ofNodes.includes(id)
+            ? 'node group'
+            : 'ENIConfig',
       free: subnet.AvailableIpAddressCount ?? 0,
       get freePrefixes() {
-        return hasPods && usesPrefixes(view) ? freePrefixesOf(view, subnet) : undefined;
+        return hasPods && !isFargates && usesPrefixes(view) ? freePrefixesOf(view, subnet) : undefined;
       },
       get overflow() {
-        return podsShare ? overflowOf(view, subnet) : [];
+        return podsShare && !isFargates ? overflowOf(view, subnet) : [];
       },
     };
   });

@@ -21,7 +21,7 @@ import { objectOf } from '../owners.js';
 import { clusterTag, tagOf } from '../tags.js';
 import { homeVpc } from '../trace/vpc.js';
 import { bindingOf, bindingsIn } from './bindings.js';
-import { type AwsPool, poolOf } from './pool.js';
+import { type AwsPool, advised, poolOf } from './pool.js';
 
 export const balancing: Balancing = {
   prefetch(world) {
@@ -93,7 +93,8 @@ function serving(world: World, balancer: aws.Balancer, request?: BalancerRequest
       }
       return routed.map((purpose) => poolOf(world, { balancer, request, ...purpose }));
     },
-    fronts: (pools) => frontsOf(world, balancer, pools),
+    fronts: (pools) =>
+      frontsOf(world, balancer, pools).map((front) => (pools[0] ? advised(world, pools[0] as AwsPool, front) : front)),
   };
 }
 

@@ -10,6 +10,7 @@ import { keyOf } from '../../kubernetes/kinds/define.js';
 import { toAddress } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
+import { COMPUTE_TYPE } from '../cluster/machines.js';
 import { claimOf } from '../controllers/claim.js';
 import { chooseGroups, type GroupChoice, holderOf, interfaceAt, nodeChoices } from '../controllers/group-choice.js';
 import { type Controller, controllerOf, installedController } from '../controllers/installed.js';
@@ -100,7 +101,7 @@ export function misfitOf(world: World, pool: PoolState): string | undefined {
     return pods.every((pod) => isOffVpc(world, pod))
       ? `the addresses of ${names} are on an overlay network, outside the VPC`
       : undefined;
-  const isOnFargate = pods.every(({ node }) => node?.labels['eks.amazonaws.com/compute-type'] === 'fargate');
+  const isOnFargate = pods.every(({ node }) => node?.labels[COMPUTE_TYPE] === 'fargate');
   return isOnFargate && members.length === 0 ? `Fargate runs ${names}, and has no instances` : undefined;
 }
 

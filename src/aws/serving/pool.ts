@@ -6,9 +6,10 @@ import type { Endpoint } from '../../trace/endpoint.js';
 import type { Finding } from '../../trace/finding.js';
 import type { Path, Target } from '../../trace/path.js';
 import { locatedMembers, mergeMembers, nodesOf } from '../balancers/ends.js';
-import { checkPaths, zoneHops } from '../balancers/health.js';
+import { checkPaths, idleHops, zoneHops } from '../balancers/health.js';
 import type * as aws from '../balancers/model.js';
 import { INGRESS_ANNOTATION, SERVICE_ANNOTATION } from '../controllers/claim.js';
+import { planOf } from '../controllers/plan.js';
 import { instances } from '../kinds/compute.js';
 import { sited } from '../trace/place.js';
 import { bindingOf } from './bindings.js';
@@ -69,9 +70,10 @@ function checksOf(world: World, { balancer, group }: Purpose): Call {
   const from = ownAddresses(world, balancer);
   const dialled = { protocol: 'tcp', port: group.members()[0]?.checkPort ?? 0 } as const;
   const reach = (): Path[] => {
-    const hops = zoneHops(balancer, group, locatedMembers(world, balancer, group));
-    const stranded = hops.length > 0 ? [{ from: from.label, to: group.label, ...dialled, hops }] : [];
-    return [...stranded, ...checkPaths(world, balancer, group)];
+    const stranded = zoneHops(balancer, group, locatedMembers(world, balancer, group));
+    const hops = stranded.length > 0 ? stranded : idleHops(balancer, group);
+    const unused = hops.length > 0 ? [{ from: from.label, to: group.label, ...dialled, hops }] : [];
+    return [...unused, ...checkPaths(world, balancer, group)];
   };
   return { from, to: { label: group.label, ...dialled, reach } };
 }
@@ -95,12 +97,14 @@ function trafficOf(world: World, purpose: Purpose): Call[] {
 }
 
 /** The same target, whose fixes also say where this load balancer's settings are made. */
-function advised(world: World, purpose: Purpose, target: Target): Target {
+export function advised(world: World, purpose: Purpose, target: Target): Target {
   const { request } = purpose;
   const prefix = prefixOf(purpose);
   const adviceFor = (code: string): string | undefined => {
     if (code === 'zone-not-enabled')
       return `A controller keeps the subnets of a load balancer that exists, so a tag is not enough: list them all in ${prefix}subnets.`;
+    if (code === 'no-public-address' && request)
+      return `The load balancer of ${request.label} is internal. For clients on the internet set ${ifKnown(() => planOf(world, request))?.otherScheme ?? `${prefix}scheme=internet-facing`}, which means a new load balancer with a new name.`;
     if (
       code !== 'security-group-ingress' ||
       !request?.annotations[`${prefix}security-groups`] ||

@@ -12,7 +12,7 @@ export const SubnetType: Type<Subnet> = shapeOf<Subnet>('VpcSubnet', "A subnet o
   free: [whole, 'How many addresses are left.'],
   routeTable: [text, 'The id of its route table.'],
   isPublic: [flag, 'Whether that table has a route to an internet gateway.'],
-  isCutOff: [flag, 'Whether it is neither public nor behind a firewall endpoint.'],
+  isCutOff: [flag, 'Whether no working IPv4 route leads to an internet gateway or a firewall endpoint.'],
   exit: [optional(text), 'The target of its default route.'],
 });
 

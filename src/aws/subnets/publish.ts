@@ -59,7 +59,7 @@ export function publishing(view: View, subnet: Subnet): Publishing {
       advice: `Send the default route of ${routeTable} to ${gateway}.`,
     };
   }
-  const open = vpcSubnets(view).find(({ isPublic }) => isPublic)?.routeTable;
+  const open = vpcSubnets(view).find(({ isPublic, isCutOff }) => isPublic && !isCutOff)?.routeTable;
   const why = `Other subnets use ${routeTable} too, so leave its routes alone.`;
   return open
     ? {

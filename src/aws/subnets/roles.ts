@@ -56,7 +56,7 @@ export const subnetUses = derived((view: View): SubnetUse[] => {
       subnet,
       declared,
       meantPublic: /^(utility|public|both)$/.test(declared),
-      routed: subnet.isPublic ? 'public' : subnet.exit ? 'private' : 'isolated',
+      routed: subnet.isPublic && !subnet.isCutOff ? 'public' : subnet.exit ? 'private' : 'isolated',
       holds: [
         nodes.length > 0 && countOf(nodes.length, 'node'),
         fronts.length > 0 && countOf(fronts.length, 'LB'),

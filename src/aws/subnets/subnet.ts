@@ -15,7 +15,7 @@ export interface Subnet {
   readonly routeTable: string;
   /** Its table has a route to an internet gateway. */
   readonly isPublic: boolean;
-  /** It is not public, and no firewall endpoint, which may lead to the gateway, takes its default route. */
+  /** No working IPv4 route leads to an internet gateway, or to a firewall endpoint that may lead there. */
   readonly isCutOff: boolean;
   /** Where its default route goes. */
   readonly exit?: string;
@@ -40,7 +40,10 @@ export const vpcSubnets = derived((view: View): Subnet[] => {
         return table().Routes?.some(({ GatewayId }) => GatewayId?.startsWith('igw-')) ?? false;
       },
       get isCutOff() {
-        return !this.isPublic && !/^vpce-/.test(this.exit ?? '');
+        const working = table().Routes?.filter(
+          ({ State, DestinationCidrBlock }) => DestinationCidrBlock && State !== 'blackhole',
+        );
+        return !working?.some(({ GatewayId }) => GatewayId?.startsWith('igw-')) && !/^vpce-/.test(this.exit ?? '');
       },
       get exit() {
         const route = table().Routes?.find(({ DestinationCidrBlock }) => DestinationCidrBlock === '0.0.0.0/0');

@@ -2,6 +2,7 @@ import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import { sortBy, sumBy } from 'es-toolkit';
 import type { Proposal } from '../../fix/change.js';
 import type { View } from '../../inventory/view.js';
+import type { Addresses } from '../../net/addresses.js';
 import type { Packets } from '../../net/packets.js';
 import type { SecurityGroupRule } from '../changes/rule.js';
 import { securityGroups } from '../kinds/network.js';
@@ -10,6 +11,9 @@ import { permissionsOf, showGroup } from './group-rules.js';
 import { blocksFor, type Direction, isUnplaced, type Place, showService, type Trip } from './place.js';
 
 export const RULE_QUOTA = 60;
+
+const UNNAMEABLE =
+  'A rule cannot name a host, so this one lets the port out to any address. A VPC endpoint, a proxy or a published range opens less.';
 
 /** One rule for the failing port, naming the peer's group where it has one that fits. */
 export function proposeGroupRule(
@@ -23,10 +27,11 @@ export function proposeGroupRule(
   const { protocol, port } = trip;
   const wanted = `an ${direction === 'ingress' ? 'inbound' : 'outbound'} rule for ${showService(trip)}`;
   const first = showGroup(groups[0] as SecurityGroup);
-  if (isUnplaced(peer)) return { advice: `Add to ${first} ${wanted} that covers the addresses of ${peer.label}.` };
+  if (isUnplaced(peer) && direction === 'ingress')
+    return { advice: `Add to ${first} ${wanted} that covers the addresses of ${peer.label}.` };
   const reference =
     (trip.honours?.(direction) ?? true) === true ? referenceTo(view, peer, groups, direction) : undefined;
-  const peers = reference ? [{ groupId: reference }] : blocksFor(peer, part).map((cidr) => ({ cidr }));
+  const peers = reference ? [{ groupId: reference }] : rangesFor(peer, part);
 
   const group = groups.find((candidate) => hasRoom(candidate, direction, peers.length));
   if (!group) {
@@ -35,7 +40,15 @@ export function proposeGroupRule(
     };
   }
   const rule = { groupId: `${group.GroupId}`, direction, protocol, fromPort: port, toPort: port };
-  return { changes: peers.map((one): SecurityGroupRule => ({ type: 'aws.security-group-rule', ...rule, peer: one })) };
+  return {
+    changes: peers.map((one): SecurityGroupRule => ({ type: 'aws.security-group-rule', ...rule, peer: one })),
+    advice: isUnplaced(peer) ? UNNAMEABLE : undefined,
+  };
+}
+
+function rangesFor(peer: Place, blocked: Addresses): SecurityGroupRule['peer'][] {
+  if (peer.prefixListId) return [{ prefixListId: peer.prefixListId }];
+  return (isUnplaced(peer) ? ['0.0.0.0/0'] : blocksFor(peer, blocked)).map((cidr) => ({ cidr }));
 }
 
 /** The group that is most the place's own comes first: not one that is shared widely, or that AWS rewrites. */
@@ -45,6 +58,7 @@ export function bestFirst(groups: SecurityGroup[]): SecurityGroup[] {
     ({ GroupName = '' }) => /^(k8s-traffic-|api-elb\.)/.test(GroupName),
     ({ Tags }) => tagOf(Tags, 'aws:eks:cluster-name') !== undefined,
     ({ Tags = [] }) => !Tags.some(({ Key }) => Key?.startsWith('kubernetes.io/cluster/')),
+    ({ GroupName = '' }) => !/node|worker/i.test(GroupName),
     securityGroups.id,
   ]);
 }
@@ -52,7 +66,10 @@ export function bestFirst(groups: SecurityGroup[]): SecurityGroup[] {
 // One that the rules name already is how their author refers to this peer. The default group takes in too much.
 function referenceTo(view: View, peer: Place, own: SecurityGroup[], direction: Direction): string | undefined {
   const candidates = peer.nameable.flatMap((id) => view.inventory.find(securityGroups, peer.subnet?.VpcId, id) ?? []);
-  const fitting = bestFirst(candidates.filter(({ GroupName }) => GroupName !== 'default')).map(securityGroups.id);
+  const fitting = sortBy(bestFirst(candidates.filter(({ GroupName }) => GroupName !== 'default')), [
+    // The controller's own rules name its shared group. One that names a load balancer's own would block its deletion.
+    ({ GroupName = '' }) => !GroupName.startsWith('k8s-traffic-'),
+  ]).map(securityGroups.id);
   const named = permissionsOf(own[0] as SecurityGroup, direction).flatMap((rule) => rule.UserIdGroupPairs ?? []);
   return fitting.find((id) => named.some(({ GroupId }) => GroupId === id)) ?? fitting[0];
 }

@@ -1,13 +1,13 @@
-import type { NatGateway } from '@aws-sdk/client-ec2';
+import type { NatGateway, RouteTable } from '@aws-sdk/client-ec2';
 import type { Proposal } from '../../fix/change.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { addresses, showAddresses } from '../../net/addresses.js';
-import { capitalise } from '../../text/words.js';
+
 import { allowed, denied, type Hop } from '../../trace/path.js';
-import { natGateways } from '../kinds/network.js';
+import { natGateways, routeTables } from '../kinds/network.js';
 import { EPHEMERAL, outside, type Place, SOMEWHERE_PUBLIC } from './place.js';
 import { type Departure, proposeRoute } from './route-fix.js';
-import { showExit } from './routes.js';
+import { showExit, tableOf } from './routes.js';
 import { hasCluster, subnetOf } from './vpc.js';
 
 const GATEWAY = 'internet gateway';
@@ -18,16 +18,15 @@ export function lacksPublicAddress({ shownAs }: Place): boolean {
 
 /** The gateway serves only addresses that have a public one, in subnets where Block Public Access lets it. */
 export function gatewayHop({ near, far, exit, isReply }: Departure): Hop {
-  const { SubnetId = '', BlockPublicAccessStates: states } = near.subnet ?? {};
-  const mode = states?.InternetGatewayBlockMode ?? 'off';
-  const effect = isReply ? `${far.label} cannot reach it from the internet` : `it cannot reach ${far.label}`;
+  const { SubnetId = '' } = near.subnet ?? {};
+
   if (lacksPublicAddress(near)) {
-    return denied(GATEWAY, `${near.label} has no public address`, {
+    return denied(GATEWAY, `no public address on ${near.label}`, {
       code: 'no-public-address',
       resource: isReply ? near.label : SubnetId,
       summary: isReply
-        ? `${capitalise(near.label)} has no public address, so ${effect}.`
-        : `In ${SubnetId}, ${near.label} has no public address, so ${effect}.`,
+        ? `There is no public address on ${near.label}, so nothing gets there from the internet, where ${far.label} is.`
+        : `In ${SubnetId} there is no public address on ${near.label}, and so no way to ${far.label}.`,
       evidence: exit.via === 'igw' ? [`${showExit(exit)}, which serves only interfaces with a public address.`] : [],
       propose: () => ({
         advice: isReply
@@ -36,18 +35,25 @@ export function gatewayHop({ near, far, exit, isReply }: Departure): Hop {
       }),
     });
   }
-  if (mode === 'block-bidirectional' || (mode === 'block-ingress' && !near.isNat)) {
-    return denied(GATEWAY, `Block Public Access is ${mode}`, {
-      code: 'route',
-      resource: `${near.subnet?.VpcId}`,
-      summary: `VPC Block Public Access is ${mode} for ${SubnetId}, which holds ${near.label}, so ${effect}.`,
-      evidence: [],
-      propose: () => ({
-        advice: `It overrides every route and rule. Ask whoever set it for an exclusion of ${SubnetId} (aws ec2 create-vpc-block-public-access-exclusion).`,
-      }),
-    });
-  }
-  return allowed(GATEWAY, isReply || !near.shownAs ? exit.target : `${exit.target}, as ${showAddresses(near.shownAs)}`);
+  const [from, to] = isReply ? [far, near] : [near, far];
+  const detail = isReply || !near.shownAs ? exit.target : `${exit.target}, as ${showAddresses(near.shownAs)}`;
+  return publicAccessHop(near, `${from.label} cannot reach ${to.label}`) ?? allowed(GATEWAY, detail);
+}
+
+/** Undefined where VPC Block Public Access lets this place use the internet gateway. */
+export function publicAccessHop({ subnet, isNat }: Place, effect: string): Hop | undefined {
+  const mode = subnet?.BlockPublicAccessStates?.InternetGatewayBlockMode;
+  if (mode !== 'block-bidirectional' && (mode !== 'block-ingress' || isNat)) return undefined;
+  return denied(GATEWAY, `Block Public Access is ${mode}`, {
+    code: 'route',
+    resource: `${subnet?.VpcId}`,
+    summary: `VPC Block Public Access is ${mode} for ${subnet?.SubnetId}, so ${effect}.`,
+    evidence: [],
+    propose: () => ({
+      advice:
+        'It overrides every route and rule. Ask whoever set it to exclude the public subnets (aws ec2 create-vpc-block-public-access-exclusion).',
+    }),
+  });
 }
 
 /** A place as the internet sees it. */
@@ -56,8 +62,8 @@ export function seenOutside({ label, shownAs = SOMEWHERE_PUBLIC, ephemeral, isNa
   return { ...outside(seen, shownAs, ephemeral), leftBy: isNat ? 'nat' : 'own' };
 }
 
-/** The NAT gateway as the source of the next leg, or the hop at which it fails. A regional one has no subnet. */
-export function natOf(view: View, departure: Departure): { place: Place } | { hop: Hop } {
+/** The NAT gateway as the source of the next leg, or the hop at which it fails. A regional one has a table and no subnet. */
+export function natOf(view: View, departure: Departure): { place: Place; table?: RouteTable } | { hop: Hop } {
   const { near, far, exit } = departure;
   const { VpcId, OwnerId } = exit.table;
   // Those who only share a VPC do not see its owner's gateways.
@@ -70,7 +76,11 @@ export function natOf(view: View, departure: Departure): { place: Place } | { ho
       state === 'pending' ? { advice: 'Wait until it is available.' } : proposeRoute(view, departure, true);
     return { hop: natFault(exit.target, `is ${state}`, summary, propose) };
   }
-  return { place: natPlace(view, nat, near) };
+  const place = natPlace(view, nat, near);
+  const table = place.subnet
+    ? tableOf(view, place.subnet)
+    : view.inventory.find(routeTables, VpcId, `${nat.RouteTableId}`);
+  return { place, table };
 }
 
 /** A NAT gateway that cannot reach the internet itself, given where its own subnet sends the packets. */
@@ -79,11 +89,11 @@ export function strandedNat(view: View, natId: string, first: Departure, { near,
   if (!isPrivate && !/^(nat|none)$/.test(exit.via)) return undefined;
   const fault = isPrivate
     ? 'is private, and has no public address'
-    : `stands in ${near.subnet?.SubnetId}, whose table ${exit.table.RouteTableId} has no route to an internet gateway`;
+    : `${near.subnet ? `stands in ${near.subnet.SubnetId}, whose table` : 'is regional, and its table'} ${exit.table.RouteTableId} has no route to an internet gateway`;
   const summary = `NAT gateway ${natId} ${fault}, so ${first.near.label} cannot reach ${first.far.label}.`;
   return natFault(natId, fault, summary, () => {
     const own = isPrivate ? {} : proposeRoute(view, { near, far: first.far, exit });
-    return own.changes ? own : proposeRoute(view, first, true);
+    return own.changes || (!isPrivate && !near.subnet) ? own : proposeRoute(view, first, true);
   });
 }
 
@@ -91,12 +101,13 @@ function natFault(natId: string, fault: string, summary: string, propose: () => 
   return denied('NAT', `${natId} ${fault}`, { code: 'nat', resource: natId, summary, evidence: [], propose });
 }
 
-function natPlace(view: View, { VpcId, SubnetId, NatGatewayAddresses = [] }: NatGateway, client: Place): Place {
+function natPlace(view: View, nat: NatGateway, client: Place): Place {
+  const { VpcId, SubnetId, ConnectivityType, NatGatewayAddresses = [] } = nat;
   const own = addresses(NatGatewayAddresses.map(({ PrivateIp }) => PrivateIp));
   return {
     ...outside(`${client.label} through NAT`, own, EPHEMERAL.translated),
     subnet: SubnetId ? subnetOf(view, `${VpcId}`, SubnetId) : undefined,
-    shownAs: addresses(NatGatewayAddresses.map(({ PublicIp }) => PublicIp)),
+    shownAs: addresses(ConnectivityType === 'private' ? [] : NatGatewayAddresses.map(({ PublicIp }) => PublicIp)),
     isNat: true,
   };
 }

@@ -90,14 +90,14 @@ function throughNat(view: View, trip: Trip, departure: Departure): Leg {
   if ('hop' in nat) return { ...filtered(view, trip, [route, nat.hop]), seen: [] };
   const { subnet } = nat.place;
   const next = { ...trip, from: nat.place };
-  const onwards = subnet ? exitsOf(view, tableOf(view, subnet), exit.addresses) : [];
+  const onwards = nat.table ? exitsOf(view, nat.table, exit.addresses) : [];
   if (!exit.addresses.overlaps(PUBLIC) && onwards.every(({ via }) => /^(igw|nat|none)$/.test(via)))
     return overLink(view, trip, linkOf(view, departure));
 
   // The gateway's own subnet sees both legs.
   const { hops } = filtered(view, { ...trip, to: { ...trip.to, subnet, groups: [] } }, [route]);
   const passes = allowed('NAT', exit.target);
-  if (!subnet) return onward(view, next, [...hops, passes]);
+  if (!nat.table) return onward(view, next, [...hops, passes]);
   return alongside(
     onwards.map((own) => {
       const stranded = strandedNat(view, exit.target, departure, { near: nat.place, far: trip.to, exit: own });

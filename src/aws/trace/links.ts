@@ -54,7 +54,16 @@ function throughPeering(view: View, departure: Departure): Link {
     AccepterVpcInfo?.VpcId === exit.table.VpcId
       ? [AccepterVpcInfo, RequesterVpcInfo]
       : [RequesterVpcInfo, AccepterVpcInfo];
-  if (Status?.Code !== 'active') return { hops: [deadEnd(view, departure, `which is ${Status?.Code}, not active`)] };
+  if (Status?.Code !== 'active') {
+    const accept = {
+      advice: `Have the owner of ${AccepterVpcInfo?.VpcId} accept the peering.`,
+      formats: {
+        cli: shell('aws', 'ec2', 'accept-vpc-peering-connection', '--vpc-peering-connection-id', exit.target),
+      },
+    };
+    const proposal = Status?.Code === 'pending-acceptance' ? accept : undefined;
+    return { hops: [deadEnd(view, departure, `which is ${Status?.Code}, not active`, proposal)] };
+  }
   const range = addresses([far, ...(far?.CidrBlockSet ?? [])].map((block) => block?.CidrBlock));
   if (!range.isEmpty && !range.overlaps(exit.addresses)) {
     const why = `which reaches only ${showAddresses(range)}, as peering is not transitive`;

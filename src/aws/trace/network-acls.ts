@@ -138,7 +138,7 @@ function proposeEntries(acl: NetworkAcl, pass: Pass, deny: number, blocked: Addr
   // Just ahead of the deny that matched, so that every other entry keeps its say.
   const ceiling = deny === FINAL ? Math.min(FINAL, (taken.at(-1) ?? 90) + 10 + wanted.length) : deny;
   const free = range(ceiling - 1, Math.max(0, ceiling - 100), -1).filter((number) => !taken.includes(number));
-  const entry = `an ${egress ? 'outbound' : 'inbound'} entry that allows ${pass.way === 'request' ? showService(trip) : `ports ${showPorts(ports)}`} for ${peer.label}`;
+  const entry = `an ${egress ? 'outbound' : 'inbound'} entry that allows ${pass.way === 'request' ? showService(trip) : `ports ${showPorts(ports)}`} for ${isUnplaced(peer) ? "the internet's addresses" : peer.label}`;
   if (isUnplaced(peer) || protocol === 'ipip') return { advice: `Add to ${aclId} ${entry}.` };
   if (free.length < wanted.length)
     return { advice: `Renumber entry ${deny} of ${aclId}, and put ahead of it ${entry}.` };

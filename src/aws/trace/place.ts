@@ -23,6 +23,8 @@ export interface Place {
   carries: string[];
   /** Those of them that a fix may name. */
   nameable: string[];
+  /** The prefix list in which AWS keeps its addresses up to date. */
+  prefixListId?: string;
   /** The addresses that stand for it on the internet. */
   shownAs?: Addresses;
   holder?: Holder;
@@ -70,7 +72,8 @@ export function outside(label: string, at: Addresses, ephemeral = EPHEMERAL.tran
 
 /** An endpoint whose places are known already. */
 export function sited(label: string, places: Place[]): Endpoint {
-  return { label, addresses: RangeSet.union(places.map((place) => place.addresses)), site: { places } };
+  const all = (side: 'addresses' | 'lasting'): Addresses => RangeSet.union(places.map((place) => place[side]));
+  return { label, addresses: all('addresses'), lasting: all('lasting'), site: { places } };
 }
 
 export function sitePlaces({ site }: Endpoint): Place[] | undefined {

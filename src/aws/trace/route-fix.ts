@@ -1,12 +1,13 @@
 import type { NatGateway, RouteTable } from '@aws-sdk/client-ec2';
 import { sortBy } from 'es-toolkit';
 import type { Proposal } from '../../fix/change.js';
+import { together } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
-import { addresses, PUBLIC } from '../../net/addresses.js';
+import { addresses, PUBLIC, showAddresses } from '../../net/addresses.js';
 import { denied, type Hop } from '../../trace/path.js';
 import type { Route as NewRoute } from '../changes/route.js';
-import { peerings } from '../kinds/links.js';
+import { peerings, vpnConnections, vpnGateways } from '../kinds/links.js';
 import { internetGateways, natGateways, routeTables, subnets } from '../kinds/network.js';
 import { holdersOf } from './holders.js';
 import { isUnplaced, type Place, SOMEWHERE_PUBLIC, showPart } from './place.js';
@@ -26,25 +27,30 @@ export function routeHopName({ isReply }: Departure): string {
 }
 
 /** A route that is missing or leads nowhere. `why` completes "it sends X to Y, ...". */
-export function deadEnd(view: View, departure: Departure, why?: string): Hop {
+export function deadEnd(view: View, departure: Departure, why?: string, proposal?: Proposal): Hop {
   const { near, far, exit, isReply } = departure;
   const { table, route, via } = exit;
   const peer = showPart(far, exit.addresses);
   const reason = via === 'blackhole' ? 'which is gone (a blackhole)' : why;
   const detail = route ? `${showExit(exit)}, ${reason}` : `${table.RouteTableId} has no route to ${peer}`;
+  const same = route ? peer : 'it';
   const effect = isReply
-    ? `replies from ${near.label} cannot get back to ${peer}`
-    : `${near.label} cannot reach ${peer}`;
+    ? `replies from ${near.label} cannot get back to ${same}`
+    : `${near.label} cannot reach ${same}`;
   const isImplicit = !table.Associations?.some(({ SubnetId }) => SubnetId === near.subnet?.SubnetId);
   return denied(routeHopName(departure), detail, {
     code: 'route',
     resource: `${table.RouteTableId}`,
     summary: `Route table ${detail}, so ${effect}.`,
     evidence: [
-      `${near.subnet?.SubnetId} uses this table${isImplicit ? ", the VPC's main one, as it has none of its own" : ''}.`,
+      ...(near.subnet
+        ? [
+            `${near.subnet.SubnetId} uses this table${isImplicit ? ", the VPC's main one, as it has none of its own" : ''}.`,
+          ]
+        : []),
       ...(ifKnown(() => siblings(view, exit)) ?? []).slice(0, 2).map((other) => `${showExit(other)}.`),
     ],
-    propose: () => proposeRoute(view, departure),
+    propose: () => proposal ?? proposeRoute(view, departure),
   });
 }
 
@@ -64,7 +70,11 @@ export function proposeRoute(
   }
   if (!PUBLIC.covers(exit.addresses))
     return {
-      advice: `Add a route to ${routeTableId} for ${far.label}, through the VPN, peering or transit gateway that leads there.`,
+      advice: `Add a route to ${routeTableId} for ${showAddresses(far.lasting)}, through the VPN, peering or transit gateway that leads there.`,
+    };
+  if (departure.near.isNat)
+    return {
+      advice: `Send 0.0.0.0/0 to an internet gateway in ${routeTableId}, or make the NAT gateway again in a subnet that has that route. The VPC must have a gateway attached.`,
     };
   return {
     advice: departure.isReply
@@ -75,20 +85,48 @@ export function proposeRoute(
 
 type Way = Pick<NewRoute, 'destination' | 'target'>;
 
-// The way that the VPC's other tables take, or else a peering with the VPC that has these addresses.
+// The way that the VPC's other tables take, or else a peering or a VPN that has these addresses.
 function toNetwork(view: View, exit: Exit): Way | undefined {
   const [other] = siblings(view, exit);
   const dead = exit.via === 'blackhole' && exit.route && destinationOf(exit.route);
   if (other?.route)
     return { destination: dead && dead !== '0.0.0.0/0' ? dead : destinationOf(other.route), target: other.target };
-  const ways = view.inventory.listing(peerings).items.flatMap(({ VpcPeeringConnectionId, Status, ...peering }) => {
+  const ways = together(
+    () => peeredWays(view, exit),
+    () => vpnWays(view, exit),
+  ).flat();
+  return ways.find(({ destination }) => addresses(destination).covers(exit.addresses));
+}
+
+function vpnWays({ inventory }: View, { table }: Exit): Way[] {
+  const [gateways, connections] = together(
+    () => inventory.listing(vpnGateways).items,
+    () => inventory.listing(vpnConnections).items,
+  );
+  const attached = gateways
+    .filter(({ VpcAttachments = [] }) =>
+      VpcAttachments.some(({ VpcId, State }) => VpcId === table.VpcId && State === 'attached'),
+    )
+    .map(vpnGateways.id);
+  return (
+    connections
+      .filter(({ State, VpnGatewayId = '' }) => State === 'available' && attached.includes(VpnGatewayId))
+      .flatMap(({ VpnGatewayId: target = '', Routes = [] }) =>
+        Routes.map(({ DestinationCidrBlock: destination = '' }) => ({ destination, target })),
+      )
+      // A VPN's default route is no reason to send the internet's traffic there.
+      .filter(({ destination }) => destination !== '0.0.0.0/0')
+  );
+}
+
+function peeredWays(view: View, exit: Exit): Way[] {
+  return view.inventory.listing(peerings).items.flatMap(({ VpcPeeringConnectionId, Status, ...peering }) => {
     const sides = [peering.AccepterVpcInfo, peering.RequesterVpcInfo];
     const far = sides.find((side) => side?.VpcId !== exit.table.VpcId);
     if (Status?.Code !== 'active' || !sides.some((side) => side?.VpcId === exit.table.VpcId)) return [];
     const blocks = [far, ...(far?.CidrBlockSet ?? [])].flatMap((block) => block?.CidrBlock ?? []);
     return blocks.map((destination) => ({ destination, target: `${VpcPeeringConnectionId}` }));
   });
-  return ways.find(({ destination }) => addresses(destination).covers(exit.addresses));
 }
 
 function siblings(view: View, { table, addresses: wanted, target }: Exit): Exit[] {

@@ -4,7 +4,7 @@ import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import { type Packets, touches } from '../../net/packets.js';
-import { listOf } from '../../text/words.js';
+import { anyOf, listOf } from '../../text/words.js';
 import { packetsOf } from '../../trace/endpoint.js';
 import { hopOf, judge } from '../../trace/filter.js';
 import type { Finding } from '../../trace/finding.js';
@@ -32,7 +32,7 @@ export function groupHop(view: View, trip: Trip, direction: Direction): Hop | un
   const ordered = [...rules.filter(({ doubt }) => !doubt), ...rules.filter(({ doubt }) => doubt), NOTHING];
   const verb = direction === 'ingress' ? 'admits' : 'lets out';
   return hopOf(GROUP_HOPS[direction], judge(packetsOf(trip), ordered), (_rule, blocked) => ({
-    detail: `no rule of ${listOf(groups.map(securityGroups.id))} ${verb} ${direction === 'ingress' ? 'this source' : 'packets to this destination'} on ${showService(trip)}`,
+    detail: `no rule of ${anyOf(groups.map(securityGroups.id))} ${verb} ${direction === 'ingress' ? 'this source' : 'packets to this destination'} on ${showService(trip)}`,
     finding: findingOf(view, trip, direction, groups, rules, blocked),
   }));
 }
@@ -47,8 +47,9 @@ function findingOf(
 ): Finding {
   const names = listOf(groups.map(showGroup));
   const subject = groups.length > 1 ? `Security groups ${names} do` : `Security group ${names} does`;
-  const [from, to] = [showPart(trip.from, blocked.sources), showPart(trip.to, blocked.destinations)];
   const isInbound = direction === 'ingress';
+  const [source, to] = [showPart(trip.from, blocked.sources), showPart(trip.to, blocked.destinations)];
+  const from = trip.from.relayed && !isInbound ? `the load balancer's traffic from ${source}` : source;
   return {
     code: `security-group-${direction}`,
     resource: `${groups[0]?.GroupId}`,

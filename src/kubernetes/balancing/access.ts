@@ -1,8 +1,9 @@
-import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
+import type { V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
 import type { Balancer, BalancerRequest, Call, Pool } from '../../facts/balancing.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown } from '../../inventory/unknown.js';
+import { type Addresses, addresses, familyOf } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
 import { follow, type Path, pathOf, type Target } from '../../trace/path.js';
@@ -47,7 +48,7 @@ export function accessOf(world: World, key: string, from: Endpoint, number?: num
     );
 
   if (byPort.length === 0 && byNodePort.length > 0) return nodePorts(byNodePort);
-  const isOutside = !from.node && !holdsMembers(world, from.addresses);
+  const isOutside = !from.node && !isPodRange(world, from.addresses);
   const requests =
     service && isOutside ? serviceRequests(world, key).filter((request) => isBalanced(world, request)) : [];
   const isListener = byPort.length > 0 || requests.some(({ kind }) => kind === 'Ingress');
@@ -59,6 +60,12 @@ export function accessOf(world: World, key: string, from: Endpoint, number?: num
     'ClusterIP',
     dialled.map((port) => serviceTarget(world, key, protocolOf(port), port.port)),
   );
+}
+
+/** By its load balancer from inside the cluster too. kube-proxy cuts that short only where it has the balancer's address. */
+export function balancedAccess(world: World, request: BalancerRequest, key: string, from: Endpoint): Access {
+  const isCutShort = request.kind === 'Service' && request.addresses.every(familyOf);
+  return isCutShort ? accessOf(world, key, from) : throughBalancers(world, key, from, [request], []);
 }
 
 /** With no client named: from each kind of node's pods, past the cloud's rules alone. Policies depend on who calls. */
@@ -141,6 +148,12 @@ function throughBalancers(
       return [...fronts.map((to) => ({ from, to })), ...seconds.flat()];
     },
   };
+}
+
+// A range that takes in the nodes too, as a VPC's or 0.0.0.0/0 does, stands for whatever else is there.
+function isPodRange(world: World, range: Addresses): boolean {
+  const holdsNode = ({ status }: V1Pod): boolean => range.overlaps(addresses(status?.hostIP));
+  return holdsMembers(world, range) && !world.inventory.listing(pods).items.some(holdsNode);
 }
 
 function isBalanced(world: World, request: BalancerRequest): boolean {

@@ -5,7 +5,15 @@ import { flag, list, optional, shapeOf, type Type, text, whole } from '../../fac
 import type { Protocol } from '../../net/ports.js';
 import { ServiceFaultType } from '../facts/services.js';
 import { findService } from '../services/backends.js';
-import { type Access, accessOf, betweenNodes, sealedPorts, undeclaredTargets, workerPorts } from './access.js';
+import {
+  type Access,
+  accessOf,
+  balancedAccess,
+  betweenNodes,
+  sealedPorts,
+  undeclaredTargets,
+  workerPorts,
+} from './access.js';
 import { type Complaint, claimOf, type Exposure, Inquiry } from './inquiry.js';
 import type { PoolState } from './pools.js';
 import { routeCalls, routeFault } from './routes.js';
@@ -126,6 +134,12 @@ export const balancingFacts: Fact[] = [
     'How a client gets to the Service `NS/NAME`, on one port or node port; with 0, on all ports.',
     { parameters: { service: text, client: EndpointType, port: whole }, returns: AccessType },
     (world, { service, client, port }) => accessOf(world, service, client, port || undefined),
+  ),
+  factFunction(
+    'balancedAccess',
+    "How a client that dials a request's load balancer gets to its Service `NS/NAME`.",
+    { parameters: { request: RequestType, service: text, client: EndpointType }, returns: AccessType },
+    (world, { request, service, client }) => balancedAccess(world, request, service, client),
   ),
   factFunction(
     'betweenNodes',

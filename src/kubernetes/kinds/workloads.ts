@@ -7,12 +7,12 @@ import type {
   V1Node,
   V1Pod,
 } from '@kubernetes/client-node';
-import { fields, Only } from '../../inventory/fields.js';
+import { Flags, fields, Only } from '../../inventory/fields.js';
 import { CONFIG_MAPS } from './config-maps.js';
 import { type KubernetesKind, keyOf, kubernetesKind } from './define.js';
 
 // Arguments and variables hold secrets, so only those that are diagnosed are kept.
-const FLAGS = new Only(
+const FLAGS = new Flags(
   /^--(cluster-name|ingress-class|load-balancer-class|default-(load-balancer-scheme|target-type)|service-target-eni-security-group-tags|feature-gates|enable-backend-security-group|backend-security-group|watch-namespace|enable-network-policy|run-firewall|proxy-server-(host|port))(=|$)/,
 );
 const VARIABLES = new Only(

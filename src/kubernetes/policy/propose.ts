@@ -55,7 +55,9 @@ function peersFor(world: World, far: Endpoint): V1NetworkPolicyPeer[] | undefine
     const namespaceSelector = { matchLabels: { [NAMESPACE_LABEL]: far.pod.namespace } };
     return [{ namespaceSelector, podSelector: narrowed({}, lastingLabels(far.pod.labels)) }];
   }
-  return isMatchedByAddress(world, far) ? toCidrs(far.addresses).map((cidr) => ({ ipBlock: { cidr } })) : undefined;
+  return isMatchedByAddress(world, far)
+    ? toCidrs(far.lasting ?? far.addresses).map((cidr) => ({ ipBlock: { cidr } }))
+    : undefined;
 }
 
 // Empty parts are left out, as the API server leaves them out.

@@ -44,6 +44,7 @@ describe('to the internet', () => {
   test.each([
     ['in a private subnet', (sample) => (sample.natGateway.SubnetId = sample.privateSubnets[1].SubnetId)],
     ['that is private', (sample) => delete sample.natGateway.NatGatewayAddresses[0].PublicIp],
+    ['that is private, whatever its address', (sample) => (sample.natGateway.ConnectivityType = 'private')],
     ['with no route out', (sample) => dropRoute(sample.publicTable, ALL)],
   ])('a gateway %s', async (_name, harm) => {
     const sample = eksSample();
@@ -55,6 +56,18 @@ describe('to the internet', () => {
     const sample = eksSample();
     Object.assign(sample.natGateway, { AvailabilityMode: 'regional', SubnetId: undefined });
     expect(outcome(await out(sample))).toBe(CLEAR);
+    const table = sample.addRouteTable([], [routeTo(sample.publicTable, ALL)]);
+    sample.natGateway.RouteTableId = table.RouteTableId;
+    expect(outcome(await out(sample))).toBe(CLEAR);
+    dropRoute(table, ALL);
+    expect(outcome(await out(sample))).toEqual([`nat:${sample.natGateway.NatGatewayId}`]);
+  });
+
+  test('a gateway whose own route is a blackhole gets no advice to route to another', async () => {
+    const sample = eksSample();
+    routeTo(sample.publicTable, ALL).State = 'blackhole';
+    sample.internetGateway.Attachments = [];
+    expect((await out(sample)).causes[0].fix.advice).toEqual([expect.stringContaining('gateway attached')]);
   });
 
   test("the gateway's subnet must let replies in on every port from 1024", async () => {
@@ -207,4 +220,13 @@ describe('to other networks', () => {
     for (const tunnel of sample.vpn.VgwTelemetry) tunnel.Status = 'DOWN';
     expect(outcome(await call())).toBe('inconclusive');
   });
+});
+
+test('a range that no table routes goes to the attached VPN that has it', async () => {
+  const sample = eksSample();
+  for (const table of sample.routeTables) dropRoute(table, sample.office);
+  const fixTo = async (address: string) => (await trace(sample, sample.workers[0].address, address, 443)).causes[0].fix;
+  const change = { destination: sample.office, target: sample.vpn.VpnGatewayId };
+  expect(await fixTo('192.168.64.20')).toMatchObject({ proven: true, changes: [change] });
+  expect((await fixTo('192.168.200.20')).changes).toEqual([]);
 });

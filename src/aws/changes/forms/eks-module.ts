@@ -44,5 +44,6 @@ export function eksModuleRules(
 
 function peerOf({ groupId, peer }: SecurityGroupRule, context: RenderContext): object {
   if ('cidr' in peer) return { cidr_blocks: [peer.cidr] };
+  if ('prefixListId' in peer) return { prefix_list_ids: [peer.prefixListId] };
   return peer.groupId === groupId ? { self: true } : { source_security_group_id: referenceTo(peer.groupId, context) };
 }

@@ -6,7 +6,7 @@ import { clusterOf } from '../../../inventory/view.js';
 import { capitalise } from '../../../text/words.js';
 import { securityGroups } from '../../kinds/network.js';
 import { findInVpc } from '../resources.js';
-import { authorize, descriptionOf, portsOf, ruleName, type SecurityGroupRule } from '../rule.js';
+import { authorize, descriptionOf, peerName, portsOf, ruleName, type SecurityGroupRule } from '../rule.js';
 import { cliForm } from './cli.js';
 import { eksModuleRules } from './eks-module.js';
 import { kopsRules } from './kops.js';
@@ -49,7 +49,9 @@ function terraformOf(rule: SecurityGroupRule, context: RenderContext): string {
     to_port: ToPort,
     ...('cidr' in peer
       ? { cidr_ipv4: peer.cidr }
-      : { referenced_security_group_id: referenceTo(peer.groupId, context) }),
+      : 'groupId' in peer
+        ? { referenced_security_group_id: referenceTo(peer.groupId, context) }
+        : { prefix_list_id: peer.prefixListId }),
   };
   const type = `aws_vpc_security_group_${direction}_rule`;
   return terraformAddition(
@@ -60,8 +62,8 @@ function terraformOf(rule: SecurityGroupRule, context: RenderContext): string {
 
 function cloudFormationOf(rule: SecurityGroupRule): [string, object] {
   const { groupId, direction, peer } = rule;
-  const groupKey = direction === 'ingress' ? 'SourceSecurityGroupId' : 'DestinationSecurityGroupId';
-  const other = 'cidr' in peer ? { CidrIp: peer.cidr } : { [groupKey]: peer.groupId };
+  const key = `${direction === 'ingress' ? 'Source' : 'Destination'}${'groupId' in peer ? 'SecurityGroupId' : 'PrefixListId'}`;
+  const other = { ['cidr' in peer ? 'CidrIp' : key]: peerName(rule) };
   return [`SecurityGroup${capitalise(direction)}`, { GroupId: groupId, ...portsOf(rule), ...other }];
 }
 

@@ -26,6 +26,7 @@ export {
   DescribeVpcPeeringConnectionsCommand,
   DescribeVpcsCommand,
   DescribeVpnConnectionsCommand,
+  DescribeVpnGatewaysCommand,
   EC2Client as Client,
   GetManagedPrefixListEntriesCommand,
   ReplaceRouteCommand,

@@ -1,0 +1,88 @@
+import type { VpcEndpoint } from '@aws-sdk/client-ec2';
+import { uniq } from 'es-toolkit';
+import type { Proposal } from '../../fix/change.js';
+import { clusterOf, type View } from '../../inventory/view.js';
+import { shell } from '../../text/shell.js';
+import type { Finding } from '../../trace/finding.js';
+import { networkFlags } from '../changes/forms/cli.js';
+import { subnets } from '../kinds/network.js';
+import type { Place } from '../trace/place.js';
+import { tableOf } from '../trace/routes.js';
+import { homeVpc } from '../trace/vpc.js';
+
+/** A service that a client with no route to the internet has no endpoint for. */
+interface Lack {
+  service: string;
+  /** The VPC's endpoints, and those of them that are for this service. */
+  all: VpcEndpoint[];
+  unusable: VpcEndpoint[];
+  from: string;
+  places: Place[];
+}
+
+export function missingEndpoint(view: View, lack: Lack): Finding {
+  const { service, unusable, from } = lack;
+  const [vpcId, { location }] = [homeVpc(view), clusterOf(view)];
+  const name = `com.amazonaws.${location}.${service}`;
+  return {
+    code: 'vpc-endpoint-missing',
+    resource: `${vpcId}/${service}`,
+    summary: `${vpcId} has no usable VPC endpoint for ${name}, and there is no route to the internet from ${from}.`,
+    evidence: unusable.map((endpoint) => `${endpoint.VpcEndpointId} ${whyUnusable(endpoint)}.`),
+    propose() {
+      const available = unusable.find(isAvailable);
+      return available ? mend(view, lack, available) : create(view, lack, name);
+    },
+  };
+}
+
+export function isAvailable({ State }: VpcEndpoint): boolean {
+  return State?.toLowerCase() === 'available';
+}
+
+function whyUnusable(endpoint: VpcEndpoint): string {
+  if (!isAvailable(endpoint)) return `is ${endpoint.State}`;
+  return endpoint.VpcEndpointType === 'Gateway'
+    ? "is not in this subnet's route table"
+    : "has private DNS off, so the service's name does not lead to it";
+}
+
+function mend(view: View, { places }: Lack, { VpcEndpointId: id = '', VpcEndpointType }: VpcEndpoint): Proposal {
+  const [advice, flags] =
+    VpcEndpointType === 'Gateway'
+      ? [`Add ${id} to the route table.`, ['--add-route-table-ids', ...tablesOf(view, places)]]
+      : [`Turn private DNS on for ${id}.`, ['--private-dns-enabled']];
+  return { advice, formats: command(view, 'modify-vpc-endpoint', ['--vpc-endpoint-id', id, ...flags]) };
+}
+
+function create(view: View, { service, all, places }: Lack, name: string): Proposal {
+  const vpcId = homeVpc(view);
+  const { VpcEndpointId, SubnetIds = [], Groups = [] } = all.find((one) => one.VpcEndpointType === 'Interface') ?? {};
+  const flags = ['--vpc-id', vpcId, '--service-name', name, '--vpc-endpoint-type'];
+  if (service === 's3') {
+    const near = view.inventory.list(subnets, vpcId).filter(({ SubnetId = '' }) => SubnetIds.includes(SubnetId));
+    const tables = tablesOf(view, [...near.map((subnet) => ({ subnet })), ...places]);
+    return {
+      advice: 'Add a gateway endpoint, which is free.',
+      formats: command(view, 'create-vpc-endpoint', [...flags, 'Gateway', '--route-table-ids', ...tables]),
+    };
+  }
+  const placement = [
+    '--subnet-ids',
+    ...SubnetIds,
+    '--security-group-ids',
+    ...Groups.map(({ GroupId }) => `${GroupId}`),
+  ];
+  return {
+    advice: `Add the endpoint, placed like ${VpcEndpointId}. An interface endpoint is charged by the hour.`,
+    formats: command(view, 'create-vpc-endpoint', [...flags, 'Interface', '--private-dns-enabled', ...placement]),
+  };
+}
+
+function tablesOf(view: View, places: Pick<Place, 'subnet'>[]): string[] {
+  return uniq(places.flatMap(({ subnet }) => (subnet ? `${tableOf(view, subnet).RouteTableId}` : [])));
+}
+
+function command(view: View, operation: string, flags: string[]): Proposal['formats'] {
+  return { cli: shell('aws', 'ec2', operation, networkFlags(view), flags) };
+}

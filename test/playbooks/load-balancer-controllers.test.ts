@@ -1,0 +1,80 @@
+import { describe, expect, it } from 'vitest';
+import { diagnose } from '../../src/index.js';
+import { eksSample } from '../../src/sample/aws-eks.js';
+import { addController } from '../../src/sample/balancers-aws.js';
+import { expectUnexplained, NLB, twoGroups, waitingIngress, waitingService } from '../support/balancers.js';
+import { expectCauses, runner, setTag } from '../support/causes.js';
+
+const [pending, unhealthy] = [runner('load-balancer-pending'), runner('load-balancer-unhealthy')];
+const FLAG = '--service-target-eni-security-group-tags';
+const CLOSED = 'security-group-ingress';
+
+describe('the tags flag', () => {
+  it('counts with its value in the next argument, from the version that has it', async () => {
+    const args = [FLAG, 'Name=orders-node'];
+    expectCauses(await unhealthy(twoGroups({ args })), CLOSED);
+    expectCauses(await unhealthy(twoGroups({ args, version: 'v2.6.2' })), 'ambiguous-security-group', CLOSED);
+  });
+
+  it('is no reason to overwrite a tag', async () => {
+    const eks = twoGroups({ args: [`${FLAG}=Name=other`] });
+    expect(expectCauses(await unhealthy(eks), 'no-tagged-security-group', CLOSED).fix.changes).toEqual([]);
+  });
+});
+
+it("proves the tagging of the nodes' group, whichever group has the lower id", async () => {
+  const eks = twoGroups();
+  const extra = Object.assign(eks.addGroup('monitoring'), { GroupId: 'sg-0000' });
+  setTag(eks.nodesGroup, 'kubernetes.io/cluster/orders');
+  for (const { eni } of eks.workers) eni.Groups[1] = { GroupId: extra.GroupId };
+  const { fix } = expectCauses(await unhealthy(eks), 'no-tagged-security-group', CLOSED);
+  expect(fix).toMatchObject({ proven: true, changes: [{ resourceId: eks.nodesGroup.GroupId }] });
+});
+
+it("finds the cloud provider's two groups from its error alone", async () => {
+  const error = 'Multiple tagged security groups found for instance i-0a';
+  expectCauses(await diagnose({ error, replies: twoGroups().cloudReplies() }), 'ambiguous-security-group');
+  expectCauses(await diagnose({ error, replies: eksSample().cloudReplies() }));
+});
+
+it('finds a full group that keeps a load balancer from being made, by either playbook', async () => {
+  const eks = waitingService(eksSample(), { [`${NLB}type`]: 'nlb' });
+  await expectUnexplained(eks);
+  for (let ports = 31000; eks.nodesGroup.IpPermissions.length < 60; ports++)
+    eks.addRule(eks.nodesGroup, { ports, peer: eks.office });
+  expectCauses(await pending(eks), 'security-group-quota');
+  for (const [prefix, playbook] of [
+    ['', 'unhealthy'],
+    ['failed to ensure load balancer: ', 'pending'],
+  ]) {
+    const report = await diagnose({ error: `${prefix}RulesPerSecurityGroupLimitExceeded`, replies: eks.replies() });
+    expect(report.playbook).toBe(`load-balancer-${playbook}`);
+    expect(expectCauses(report, 'security-group-quota').summary).toContain(eks.nodesGroup.GroupId);
+  }
+});
+
+it('makes no load balancer for a port that the Service lacks, but does for a Service that is missing', async () => {
+  const eks = waitingIngress();
+  eks.service.spec.ports[0].port = 81;
+  expectCauses(await pending(eks), 'service-port-mismatch');
+  eks.kubernetes.services.pop();
+  await expectUnexplained(eks);
+});
+
+it('points a Service that waits for the absent controller at Auto Mode', async () => {
+  const eks = waitingService(eksSample(), { [`${NLB}type`]: 'nlb-ip' });
+  eks.cluster.computeConfig = { enabled: true };
+  expect(expectCauses(await pending(eks), 'wrong-controller').fixText).toContain('eks.amazonaws.com/nlb');
+  addController(eks);
+  await expectUnexplained(eks);
+});
+
+it.each([
+  ['is a blackhole', { State: 'blackhole' }],
+  ['is for IPv6 only', { DestinationCidrBlock: undefined, DestinationIpv6CidrBlock: '::/0' }],
+])('a subnet whose route to the gateway %s is not public', async (_name, change) => {
+  const eks = eksSample();
+  expectCauses(await runner('subnet-roles')(eks));
+  Object.assign(eks.publicTable.Routes[1], change);
+  expectCauses(await runner('subnet-roles')(eks), 'subnet-role-mismatch');
+});
