@@ -10,6 +10,8 @@ const STATES: Record<StepState, string> = {
   undone: 'undone',
 };
 
+export const STOPPED = 'Stopped while applying a fix. See what stands, and take it out, with: netdoctor undo';
+
 interface PlanSummary {
   target: ReportTarget;
   steps: { description: string; effect: string }[];

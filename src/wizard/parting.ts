@@ -1,3 +1,4 @@
+import { STOPPED } from '../report/applying.js';
 import type { TextOptions } from '../report/page.js';
 import { targetLine } from '../report/phrases.js';
 import { renderApplied, renderText } from '../report/text.js';
@@ -13,11 +14,7 @@ export function partingText(trail: Trail, options: TextOptions, isShown: boolean
     ...[...new Set(notes)].map((note) => `${note}\n`),
     !report && problem && `${problem.what}\n${problem.settle}\n`,
   ];
-  return [
-    ...(isShown ? [] : results),
-    isApplying && 'Stopped while applying a fix. See what stands, and take it out, with: netdoctor undo\n',
-    command && `Run it again with:\n${command}\n`,
-  ]
+  return [...(isShown ? [] : results), isApplying && `${STOPPED}\n`, command && `Run it again with:\n${command}\n`]
     .filter(Boolean)
     .join('\n');
 }

@@ -136,6 +136,13 @@ describe('when something goes wrong', () => {
     expect(sample.firewalls).toEqual(original);
   });
 
+  test.each(['SIGINT', 'SIGTERM'] as const)('%s during a write points to undo', async (signal) => {
+    const { google, run, trace } = await incident();
+    const child = run(...trace, '--apply', '--yes');
+    google.disturb(INSERT, { before: () => child.kill(signal), hang: true });
+    expect(await child).toMatchObject({ signal, stderr: expect.stringMatching(/Stopped .* netdoctor undo$/) });
+  });
+
   test('a denial while waiting for the operation leaves the step for undo to look at', async () => {
     const { google, apply } = await incident();
     const denial = { reply: new GoogleError(403, 'No') };
@@ -143,23 +150,26 @@ describe('when something goes wrong', () => {
     expect(states(await apply())).toEqual(['unsure']);
   });
 
-  test('a read that lags does not fail the verification, nor pass for an undo', async () => {
-    const { sample, google, original, run, apply } = await incident();
-    const lag = (pattern: RegExp, times: number) => {
-      let rules = sample.firewalls;
-      const before = () => {
-        if (sample.firewalls !== original) rules = sample.firewalls;
-        sample.firewalls = original;
+  test.each([1, 2])(
+    'a read that lags, after %i good ones, fails neither the verification nor an undo',
+    async (good) => {
+      const { sample, google, original, run, apply } = await incident();
+      const lag = (pattern: RegExp, times: number) => {
+        let rules = sample.firewalls;
+        const before = () => {
+          if (sample.firewalls !== original) rules = sample.firewalls;
+          sample.firewalls = original;
+        };
+        google.disturb(pattern, { before, after: () => (sample.firewalls = rules) }, times);
       };
-      google.disturb(pattern, { before, after: () => (sample.firewalls = rules) }, times);
-    };
-    google.disturb(INSERT, { after: () => lag(/Effective/, 1) });
-    expect((await apply()).applied.state).toBe('verified');
-    google.disturb(/^GET .*\/firewalls/, {}, 2);
-    lag(/^GET .*\/firewalls/, 1);
-    expect((await run('undo', '--yes')).exitCode).toBe(0);
-    expect(sample.firewalls).toEqual(original);
-  });
+      google.disturb(INSERT, { after: () => lag(/Effective/, 1) });
+      expect((await apply()).applied.state).toBe('verified');
+      google.disturb(/^GET .*\/firewalls/, {}, good);
+      lag(/^GET .*\/firewalls/, 1);
+      expect((await run('undo', '--yes')).exitCode).toBe(0);
+      expect(sample.firewalls).toEqual(original);
+    },
+  );
 
   test('a cause that cannot be checked afterwards is not called fixed', async () => {
     const { google, apply } = await incident();

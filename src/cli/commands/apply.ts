@@ -3,12 +3,14 @@ import { planFixes } from '../../apply/plan.js';
 import type { Recheck } from '../../apply/verify.js';
 import type { Report } from '../../diagnose/report.js';
 import type { Session } from '../../diagnose/session.js';
-import { planLines } from '../../report/applying.js';
+import { planLines, STOPPED } from '../../report/applying.js';
 import { renderApplied } from '../../report/text.js';
 import { confirmed } from '../confirm.js';
 import { EXIT_FOR, exitAfter } from '../exit-codes.js';
 import type { Flags } from '../flags.js';
 import { printReport, say } from '../terminal.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Applies a report's proven fixes, and prints it with what came of that. */
 export async function applyAndPrint(session: Session, report: Report, recheck: Recheck, flags: Flags): Promise<number> {
@@ -23,8 +25,22 @@ export async function applyAndPrint(session: Session, report: Report, recheck: R
     return EXIT_FOR[report.verdict];
   }
 
-  const { applied, after } = await applyPlan(session, plan, report, recheck);
+  const { applied, after } = await withLastWords(() => applyPlan(session, plan, report, recheck));
   if (inParts) process.stdout.write(`\n${renderApplied(applied)}`);
   else await printReport({ ...report, applied }, flags);
   return exitAfter(applied, after);
+}
+
+// The signal is sent again, so that the process ends as it would have.
+async function withLastWords<T>(work: () => Promise<T>): Promise<T> {
+  const stop = (signal: NodeJS.Signals): void => {
+    say('', STOPPED);
+    process.kill(process.pid, signal);
+  };
+  for (const signal of SIGNALS) process.once(signal, stop);
+  try {
+    return await work();
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
 }

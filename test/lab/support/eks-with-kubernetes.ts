@@ -1,3 +1,4 @@
+import { range } from 'es-toolkit';
 import { KubernetesSample } from '../../../src/sample/kubernetes.js';
 import { startKubeApiServer } from '../../support/kube-apiserver.js';
 import { buildEks } from './aws-clusters.js';
@@ -27,19 +28,20 @@ export async function buildEksWithKubernetes(moto: Moto) {
     (own) => own.Instances ?? [],
   )) {
     const NetworkInterfaceId = NetworkInterfaces?.[0]?.NetworkInterfaceId;
-    await moto.ec2.assignPrivateIpAddresses({ NetworkInterfaceId, SecondaryPrivateIpAddressCount: 3 });
-    const { NetworkInterfaces: [eni] = [] } = await moto.ec2.describeNetworkInterfaces({
-      NetworkInterfaceIds: [`${NetworkInterfaceId}`],
-    });
+    // Left to itself, moto picks at random, even an address that another interface holds.
+    const { NetworkInterfaces: all = [] } = await moto.ec2.describeNetworkInterfaces({});
+    const taken = all.flatMap(({ PrivateIpAddresses = [] }) => PrivateIpAddresses.map((own) => own.PrivateIpAddress));
+    const PrivateIpAddresses = range(100, 200)
+      .map((host) => PrivateIpAddress.replace(/\d+$/, `${host}`))
+      .filter((address) => !taken.includes(address))
+      .slice(0, 3);
+    await moto.ec2.assignPrivateIpAddresses({ NetworkInterfaceId, PrivateIpAddresses });
     const node = sample.addNode({
       name: `${InstanceId}`,
       address: PrivateIpAddress,
       providerId: `aws:///${Placement?.AvailabilityZone}/${InstanceId}`,
     });
-    spare.set(
-      node,
-      (eni?.PrivateIpAddresses ?? []).filter(({ Primary }) => !Primary).map((own) => `${own.PrivateIpAddress}`),
-    );
+    spare.set(node, PrivateIpAddresses);
   }
   for (const name of ['aws-node', 'calico-node'])
     sample.addWorkload({ namespace: 'kube-system', name, kind: 'DaemonSet', spec: { hostNetwork: true } });
