@@ -212,6 +212,17 @@ describe('when someone else edits', () => {
     expect(google.writes()).toEqual([]);
   });
 
+  test('an edit between two steps stops the second', async () => {
+    const { sample, google, apply, trace } = await incident({ twoFaults: true });
+    const [, second] = (await reportOf(trace)).causes.flatMap(({ fix }) => fix.changes);
+    const edit = () => sample.addFirewall(second.name, { sourceRanges: ['192.0.2.0/24'], allowed: EVERYTHING });
+    google.disturb(INSERT, { after: edit }, 1);
+    const report = await apply();
+    expect([report.exitCode, ...states(report)]).toEqual([4, 'made', 'not-made']);
+    expect(report.applied.message).toContain('changed since the diagnosis');
+    expect(google.writes()).toHaveLength(1);
+  });
+
   test('undo leaves a rule that has been edited since', async () => {
     const { run, apply, added } = await incident();
     await apply();
