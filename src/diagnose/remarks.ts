@@ -1,6 +1,8 @@
 import { Optional } from '@marcbachmann/cel-js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
+import type { View } from '../inventory/view.js';
+import { aimKubectl } from '../kubernetes/changes/kubectl.js';
 import type { Program } from '../playbook/compile.js';
 import type { Bindings } from '../playbook/expression.js';
 import type { Report } from './report.js';
@@ -8,7 +10,7 @@ import type { Report } from './report.js';
 export type Remarks = Pick<Report, 'observed' | 'answers' | 'notes' | 'otherwise'> & { gaps: Gap[] };
 
 /** What a playbook says besides its hypotheses. Call it inside `settle`. */
-export function remarksOf(program: Program, bindings: Bindings): Remarks {
+export function remarksOf(program: Program, bindings: Bindings, view: View): Remarks {
   const gaps: Gap[] = [];
   const known = <T>(compute: () => T): T | undefined => {
     const value = attempt(compute);
@@ -24,7 +26,11 @@ export function remarksOf(program: Program, bindings: Bindings): Remarks {
     () =>
       mapTogether(Object.entries(program.answers), ([name, answer]) => [name, known(() => toJson(answer(bindings)))]),
     () => shown(program.notes, ({ text }) => text(bindings)),
-    () => shown(program.otherwise, ({ suspect, check }) => ({ suspect: suspect(bindings), check: check(bindings) })),
+    () =>
+      shown(program.otherwise, ({ suspect, check }) => ({
+        suspect: suspect(bindings),
+        check: aimKubectl(check(bindings), view),
+      })),
   );
   return { observed, answers: Object.fromEntries(answers), notes, otherwise, gaps };
 }

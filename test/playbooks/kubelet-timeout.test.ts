@@ -37,3 +37,13 @@ test("on GKE, the control plane's own rule must be there", async () => {
   sample.firewalls = sample.firewalls.filter(({ name }) => !name.endsWith('-master'));
   expect(faultsOf(await run(sample.replies()))).toEqual(['firewall-ingress, proven']);
 });
+
+test('the commands under where to look next name the context that was read', async () => {
+  const { otherwise } = await diagnose({
+    playbook: 'kubelet-timeout',
+    replies: eksSample().replies(),
+    context: 'prod',
+  });
+  const commands = otherwise.map(({ check }) => check).filter((check) => check.startsWith('kubectl'));
+  expect(new Set(commands.map((check) => check.split(' ')[1]))).toEqual(new Set(['--context=prod']));
+});
