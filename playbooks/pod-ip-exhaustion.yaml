@@ -24,11 +24,13 @@ let:
     cluster.flavour != 'eks' ? [] : aws.nodegroupIssues.filter(issue, issue.code == 'InsufficientFreeAddresses')
     .map(issue, 'Node group ' + issue.nodegroup + ' reports: ' + issue.message)
   isLaunchFailing: error.contains('InsufficientFreeAddresses') || size(issues) > 0
-  isFailing: error != '' || size(issues) > 0 || size(podsRefusedAnAddress) > 0
+  # On GKE the cloud alone shows whether a range is full.
+  refused: "isAws || podsReadable ? podsRefusedAnAddress : []"
+  isFailing: error != '' || size(issues) > 0 || size(refused) > 0
 
 observed: >-
-  size(issues) > 0 || size(podsRefusedAnAddress) == 0 ? issues
-  : ['Refused an address, and still waiting: ' + sentence(podsRefusedAnAddress) + '.']
+  size(issues) > 0 || size(refused) == 0 ? issues
+  : ['Refused an address, and still waiting: ' + sentence(refused) + '.']
 
 hypotheses:
   - title: A subnet is full

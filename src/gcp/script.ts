@@ -1,6 +1,13 @@
 import type { Script, Step } from '../inventory/script.js';
 import { exported } from '../text/shell.js';
-import { backendHealth, backendServices, endpointGroups, forwardingRules, healthChecks } from './kinds/balancers.js';
+import {
+  backendHealth,
+  backendServices,
+  endpointGroups,
+  forwardingRules,
+  healthChecks,
+  targetPoolHealth,
+} from './kinds/balancers.js';
 import { gkeClusters } from './kinds/clusters.js';
 import { groupManagers, instances, templates } from './kinds/compute.js';
 import { firewallRules, globalFirewalls, regionalFirewalls } from './kinds/firewalls.js';
@@ -66,6 +73,12 @@ export const script: Script = {
       kinds: [groupManagers],
       scope: 'projects/__project__/zones/__zone__/instanceGroupManagers/__name__',
       from: [[gkeClusters], `.nodePools[]?.instanceGroupUrls[]? | ${PATH}`],
+    },
+    {
+      kinds: [targetPoolHealth],
+      scope: 'projects/__project__/regions/__region__/targetPools/__name__',
+      from: [[forwardingRules], `.target | ${PATH} | select(contains("/targetPools/"))`],
+      pages: '{scope: $scope, items: [.[].healthStatus[]?]}',
     },
     ...globalOrRegional('instanceTemplates', [[groupManagers], '.instanceTemplate'], { kinds: [templates] }),
     ...globalOrRegional('backendServices', [[backendServices], '.selfLink'], { kinds: [backendHealth], pages: HEALTH }),

@@ -11,6 +11,7 @@ import {
   forwardingRules,
   healthChecks,
   healthScope,
+  targetPoolHealth,
 } from './kinds/balancers.js';
 import { type GkeCluster, networkOf } from './kinds/clusters.js';
 import { groupManagers, templates } from './kinds/compute.js';
@@ -68,6 +69,11 @@ function surveyBalancers(inventory: Inventory, project: string): void {
   together(
     () =>
       mapTogether([forwardingRules, healthChecks, endpointGroups], (kind) => inventory.listing<unknown>(kind, project)),
+    () =>
+      mapTogether(
+        inventory.listing(forwardingRules, project).items,
+        ({ target }) => target?.includes('/targetPools/') && inventory.listing(targetPoolHealth, pathOf(target)),
+      ),
     () =>
       mapTogether(inventory.listing(backendServices, project).items, ({ selfLink, backends = [] }) =>
         mapTogether(backends, ({ group }) => inventory.listing(backendHealth, healthScope(selfLink, group))),

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { linkTo } from '../../src/gcp/links.js';
 import { diagnose } from '../../src/index.js';
 import { gkeSample } from '../../src/sample/gke.js';
-import { gkeWithApps, podOf } from '../kubernetes/support.js';
+import { addressOf, gkeWithApps, podOf } from '../kubernetes/support.js';
 import { expectCauses, expectClear, runner } from '../support/causes.js';
 import { EVERYTHING, tcp } from '../support/gke.js';
 
@@ -80,8 +80,32 @@ describe('NetworkPolicies on Dataplane V2', () => {
     const { sample, kubernetes, site, ledger } = gkeWithApps({ dataplaneV2: true });
     const policy = kubernetes.addNetworkPolicy('back', 'closed', { policyTypes: ['Ingress'] });
     const inputs = { service: 'back/ledger', client: podOf(site) };
-    return { sample, ledger, policy, run: (options = {}) => runner('service-unreachable')(sample, inputs, options) };
+    return {
+      sample,
+      site,
+      ledger,
+      policy,
+      run: (options = {}) => runner('service-unreachable')(sample, inputs, options),
+    };
   }
+
+  test('do not admit a range of pods by its ipBlock', async () => {
+    const { sample, site, policy } = closed();
+    policy.spec.ingress = [{ from: [{ ipBlock: { cidr: '10.0.0.0/8' } }] }];
+    const inputs = { from: `${addressOf(site)}/24`, to: 'service/back/ledger', port: '80' };
+    expect(await runner('trace')(sample, inputs)).toMatchObject({ verdict: 'inconclusive', causes: [] });
+    Object.assign(sample.cluster, { networkPolicy: { enabled: true } }).networkConfig.datapathProvider = undefined;
+    expectClear(await runner('trace')(sample, inputs));
+  });
+
+  test("judge a headless Service at the pods' port, unless another is given", async () => {
+    const { sample, site, policy, run } = closed();
+    sample.kubernetes.services.at(-1).spec.clusterIP = 'None';
+    policy.spec.ingress = [{ ports: [{ port: 8080 }] }];
+    expectClear(await run());
+    const inputs = { service: 'back/ledger', client: podOf(site), port: '80' };
+    expectCauses(await runner('service-unreachable')(sample, inputs), 'network-policy-ingress');
+  });
 
   test('need no CRDs, since the cluster says which other kinds it enforces', async () => {
     const { sample, run } = closed();
@@ -120,4 +144,25 @@ describe('an error that a terminal wrapped inside a word', () => {
   test("is still the Terraform module's", async () => {
     expectCauses(await run('Null value found in list [local.cluster_sub\nnet_cidr]'), 'terraform-module-bug');
   });
+});
+
+test('an engine that someone installed enforces policies where GKE has none', async () => {
+  const { sample, kubernetes, site } = gkeWithApps({});
+  const run = () => runner('service-unreachable')(sample, { service: 'back/ledger', client: podOf(site) });
+  kubernetes.addNetworkPolicy('back', 'closed', { policyTypes: ['Ingress'] });
+  expectClear(await run());
+  kubernetes.daemonSets.push({ metadata: { namespace: 'kube-system', name: 'cilium' } });
+  expectCauses(await run(), 'network-policy-ingress');
+});
+
+test("an organization's deny of all egress needs one rule for all of the cluster's traffic", async () => {
+  const gke = gkeWithApps().sample;
+  const rule = { priority: 9, action: 'deny', direction: 'EGRESS', match: { destIpRanges: ['0.0.0.0/0'] } };
+  gke.policies.push({ name: 'baseline', type: 'HIERARCHY', rules: [rule] });
+  const { fix } = expectCauses(await runner('dns-timeout')(gke), 'firewall-policy');
+  expect(fix.advice).toEqual([expect.stringMatching(/all ports of tcp, udp.* to 10\.64\.0\.0\/11, 10\.20\.0\.0\/19/)]);
+});
+
+test('the cloud alone shows that the ranges have room', async () => {
+  expectClear(await diagnose({ playbook: 'pod-ip-exhaustion', replies: gkeSample().cloudReplies() }));
 });

@@ -120,14 +120,19 @@ describe('load-balancer-unhealthy', () => {
     expect(expectCauses(await run(gke), 'health-check-response').fixText).toContain('BackendConfig');
   });
 
-  it('only doubts the blocked probes of a target pool', async () => {
+  it('blames the blocked probes of a target pool only if its nodes fail', async () => {
     const gke = gkeSample();
-    const { forwardingRule, probeRule } = addGkeService(gke);
+    const exposure = addGkeService(gke);
+    const { forwardingRule, probeRule, health } = exposure;
     forwardingRule.target = forwardingRule.backendService.replace('backendServices', 'targetPools');
     forwardingRule.backendService = undefined;
     expectClear(await run(gke));
     probeRule.disabled = true;
     expect(await run(gke)).toMatchObject({ verdict: 'inconclusive', causes: [] });
+    gke.others.push(health.map((member) => ({ kind: 'compute#targetPoolInstanceHealth', healthStatus: [member] })));
+    expectClear(await run(gke));
+    failBackends(exposure);
+    expectCauses(await run(gke), 'firewall-ingress');
   });
 
   it('follows a plain Service to a load balancer by its endpoint groups', async () => {

@@ -18,7 +18,8 @@ import { prefetch } from '../prefetch.js';
 import { visibleNodes } from '../trace/nodes.js';
 import { claimOf, needsProxies } from './claim.js';
 import { passthroughFront, proxyFront, unseenFront } from './fronts.js';
-import { healthOf, poolOf, targetPoolOf } from './pools.js';
+import { healthOf, poolOf } from './pools.js';
+import { targetPoolOf } from './target-pools.js';
 
 const GROUPS = 'cloud.google.com/neg-status';
 const LEVELS = ['global', 'regional'] as const;

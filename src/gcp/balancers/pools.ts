@@ -1,4 +1,4 @@
-import type { BalancerRequest, Call, Member, Pool, Route } from '../../facts/balancing.js';
+import type { Call, Member, Pool, Route } from '../../facts/balancing.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
 import { mapTogether } from '../../inventory/pending.js';
@@ -9,27 +9,23 @@ import { podEndpoint } from '../../kubernetes/endpoints.js';
 import { podAt } from '../../kubernetes/members.js';
 import { mergeBackends, readyBackends } from '../../kubernetes/services/backends.js';
 import { addresses } from '../../net/addresses.js';
-import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
-import { type Hop, type Path, pathOf as tracedPath, unknown } from '../../trace/path.js';
 import {
   type BackendHealth,
   type BackendService,
   backendHealth,
-  type ForwardingRule,
   healthChecks,
   healthScope,
   type Probe,
 } from '../kinds/balancers.js';
-import { nameOf, pathOf, placeOf, projectOf } from '../links.js';
+import { nameOf, pathOf, placeOf } from '../links.js';
 import { FRONT_END_RANGES } from '../ranges.js';
 import { clientCalls, nodesAs } from './clients.js';
 import { proxyOnlySubnet } from './subnets.js';
 
-const KUBE_PROXY_PORT = 10256;
 const PROBERS = ['35.191.0.0/16'];
-const PASSTHROUGH_PROBERS = [...PROBERS, '209.85.204.0/22'];
+export const PASSTHROUGH_PROBERS = [...PROBERS, '209.85.204.0/22'];
 
 /** What is known of a backend service's place in the cluster. `address` is that of a passthrough load balancer. */
 type Purpose = Pick<Pool, 'request' | 'route'> & { address?: string };
@@ -90,35 +86,6 @@ export function healthOf({ inventory }: World, { selfLink, backends = [] }: Back
   return mapTogether(backends, ({ group }) => inventory.list(backendHealth, healthScope(selfLink, group))).flat();
 }
 
-/** The older kind of external Service. Google may probe it through the metadata server, which no rule blocks. */
-export function targetPoolOf(world: World, rule: ForwardingRule, request: BalancerRequest, route: Route): Pool {
-  const { target, IPAddress = '' } = rule;
-  const name = nameOf(target);
-  const label = `target pool ${name} of ${request.label}`;
-  const where = [`--region=${nameOf(placeOf(target))}`, `--project=${projectOf(target)}`];
-  const settle = `See its health: ${shell('gcloud', 'compute', 'target-pools', 'get-health', name, where)}`;
-  const from = sources('the health checkers', [...PASSTHROUGH_PROBERS, '209.85.152.0/22']);
-  const port = routedPort(world, route)?.service.spec?.healthCheckNodePort ?? KUBE_PROXY_PORT;
-  const doubted = (hop: Hop): Hop =>
-    hop.findings?.[0]
-      ? unknown(hop.name, { what: `${hop.findings[0].summary} Google may probe ${label} another way.`, settle })
-      : { ...hop, notCovered: [`The health of ${label}. ${settle}`] };
-  const reach = (): Path[] =>
-    mapTogether(nodesAs(world, IPAddress), (to) => {
-      const flow = { from, to, protocol: 'tcp', port } as const;
-      return tracedPath(flow, world.connect(flow).map(doubted));
-    });
-  return {
-    name,
-    label,
-    request,
-    route,
-    ofNodes: true,
-    check: {},
-    flows: [{ from, to: { label, protocol: 'tcp', port, reach } }, ...clientCalls(world, route, IPAddress)],
-  };
-}
-
 // The health reply also has the pods that a readiness gate keeps out of the Service.
 function podsOf(world: World, health: () => BackendHealth[], route?: Route): { endpoint: Endpoint; port?: number }[] {
   const listed = route ? ifKnown(health) : health();
@@ -147,7 +114,7 @@ function proxiesOf(world: World, { selfLink }: BackendService): Endpoint | undef
   return range ? endpointAt(range, 'the proxy-only subnet') : undefined;
 }
 
-function sources(role: string, ranges: string[]): Endpoint {
+export function sources(role: string, ranges: string[]): Endpoint {
   return { label: `${role} ${listOf(ranges)}`, addresses: addresses(ranges) };
 }
 

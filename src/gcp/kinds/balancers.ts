@@ -120,3 +120,27 @@ export const backendHealth: GcpKind<BackendHealth> = {
 export function healthScope(service: string, group: string): string {
   return `${pathOf(service)}${OF_GROUP}${pathOf(group)}`;
 }
+
+// Each member costs a call, and a few show whether probes get through.
+const MOST_MEMBERS = 10;
+
+/** Read by a target pool's path. A stored reply names no pool, but each member has the load balancer's address. */
+export const targetPoolHealth: GcpKind<BackendHealth> = {
+  provider: 'gcp',
+  name: 'gcp.targetPoolHealth',
+  noun: 'health of the target pool',
+  permissions: ['compute.targetPools.get'],
+  fields: fields('healthState instance ipAddress'),
+  id: ({ instance, ipAddress }) => `${instance} ${ipAddress}`,
+  recognise: ({ kind, healthStatus: items = [] }) => (kind === 'compute#targetPoolInstanceHealth' ? [{ items }] : []),
+  async *fetch(api, pool = '') {
+    const { instances = [] } = await api.call('compute', pool);
+    const replies = await Promise.all(
+      (instances as string[])
+        .slice(0, MOST_MEMBERS)
+        .map((instance) => api.call('compute', `${pool}/getHealth`, { method: 'POST', body: { instance } })),
+    );
+    yield replies.flatMap(({ healthStatus = [] }) => healthStatus);
+  },
+  command: (pool) => gcloud(pool, 'target-pools', 'get-health', nameOf(pool), ...locationFlags(pool)),
+};

@@ -14,7 +14,7 @@ import { ANY_CLIENT, sealedHops } from '../policy/sealed.js';
 import { findService, mergeBackends, readyBackends } from '../services/backends.js';
 import { type ServiceFault, undeclaredTarget } from '../services/faults.js';
 import { nodePortTarget } from '../services/node-ports.js';
-import { serviceTarget } from '../services/targets.js';
+import { type Dialling, serviceTarget } from '../services/targets.js';
 import { balancersOf } from './inquiry.js';
 import { PoolState } from './pools.js';
 import { serviceRequests } from './requests.js';
@@ -58,7 +58,7 @@ export function accessOf(world: World, key: string, from: Endpoint, number?: num
   const dialled = byPort.length > 0 ? byPort : [{ port: number ?? 80 }];
   return direct(
     'ClusterIP',
-    dialled.map((port) => serviceTarget(world, key, protocolOf(port), port.port)),
+    dialled.map((port) => serviceTarget(world, key, protocolOf(port), port.port, diallingOf(service, number))),
   );
 }
 
@@ -70,9 +70,10 @@ export function balancedAccess(world: World, request: BalancerRequest, key: stri
 
 /** With no client named: from each kind of node's pods, past the cloud's rules alone. Policies depend on who calls. */
 export function betweenNodes(world: World, key: string, number?: number): Call[] {
-  const ports = portsAsked(findService(world, key), number);
+  const service = findService(world, key);
+  const ports = portsAsked(service, number);
   const targets = (ports.length > 0 ? ports : [{ port: number ?? 80 }]).map((port) =>
-    serviceTarget(world, key, protocolOf(port), port.port),
+    serviceTarget(world, key, protocolOf(port), port.port, diallingOf(service, number)),
   );
   const callers = world.inventory.list(pods).filter((pod) => isLive(pod) && !pod.spec?.hostNetwork);
   const senders = mergeAlike(
@@ -111,6 +112,11 @@ export function workerPorts(world: World, from: Endpoint, protocol: Protocol, po
 export function undeclaredTargets(world: World, key: string, number?: number): ServiceFault[] {
   const service = findService(world, key);
   return portsAsked(service, number).flatMap((port) => undeclaredTarget(world, service as V1Service, port) ?? []);
+}
+
+// The clients of a headless Service dial the pods' own port, unless the user says that they dial another.
+function diallingOf(service: V1Service | undefined, number?: number): Dialling {
+  return service?.spec?.clusterIP === 'None' && number === undefined ? 'backends' : 'clusterIp';
 }
 
 function portsAsked(service: V1Service | undefined, number?: number): V1ServicePort[] {

@@ -21,7 +21,7 @@ const NOT_ENFORCING = /^((kube-)?flannel(-ds)?|aws-node|kube-router)$/;
 /** What enforces NetworkPolicies. It is unknown unless the cloud says so, or a known plugin runs. */
 export const enforcementOf = derived((world: World): Enforcement => {
   const stated = world.cloud.enforcement(world);
-  if (stated) return stated;
+  if (stated?.engine) return stated;
   const all = world.inventory.listing(daemonSets);
   const running = (all.gap ? world.inventory.listing(daemonSets, 'kube-system') : all).items.filter(
     ({ status }) => status?.desiredNumberScheduled !== 0,
@@ -29,6 +29,8 @@ export const enforcementOf = derived((world: World): Enforcement => {
   const active = running.filter((set) => !argumentsOf(set).includes('--run-firewall=false')).flatMap(namesOf);
   const engine = ENGINES.find(({ runsAs }) => active.some((name) => runsAs.test(name)));
   if (engine) return engine.enforcement;
+  // The cloud knows only of its own engines, and people install others.
+  if (stated) return stated;
   if (all.gap) throw new Unknown(all.gap);
   if (running.flatMap(namesOf).some((name) => NOT_ENFORCING.test(name))) return { ipBlockMatchesPods: true };
   throw new Unknown({

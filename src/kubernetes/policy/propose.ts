@@ -7,6 +7,7 @@ import { additionalPolicy } from '../changes/network-policy.js';
 import { DNS_NAMESPACE, DNS_PORT } from '../dns/resolvers.js';
 import type { NetworkPolicy } from '../kinds/policies.js';
 import { type Labels, lastingLabels } from '../selectors.js';
+import { enforcementOf } from './enforcement.js';
 import { type Direction, NAMESPACE_LABEL } from './policies.js';
 import { farEnd, isMatchedByAddress } from './rules.js';
 
@@ -29,9 +30,13 @@ export function proposePolicy(
   const peers =
     isDns && isClusterDns && direction === 'ingress' && isFromPod ? [{ namespaceSelector: {} }] : peersFor(world, far);
   if (!peers) {
-    return {
-      advice: `On Cilium a NetworkPolicy cannot name a node. Allow the entities host and remote-node on ${flow.protocol}/${flow.port} in a CiliumNetworkPolicy, or set policyCIDRMatchMode: nodes and add an ipBlock for the nodes.`,
-    };
+    const { engine, otherKinds } = enforcementOf(world);
+    const port = `${flow.protocol}/${flow.port}`;
+    // Where the cloud chooses the kinds of policy, it also owns Cilium's settings.
+    const remedy = otherKinds
+      ? `Add a rule with only the port ${port}, which allows any peer on it, or allow the entities host and remote-node in a CiliumClusterwideNetworkPolicy, once the cluster has those enabled.`
+      : `Allow the entities host and remote-node on ${port} in a CiliumNetworkPolicy, or set policyCIDRMatchMode: nodes and add an ipBlock for the nodes.`;
+    return { advice: `On ${engine} a NetworkPolicy cannot name a node. ${remedy}` };
   }
   const closed = isolator.spec?.podSelector;
   const change = additionalPolicy({

@@ -1,7 +1,7 @@
 import type { V1NetworkPolicyPeer, V1NetworkPolicyPort } from '@kubernetes/client-node';
 import type { World } from '../../facts/world.js';
-import { attempt, Unknown } from '../../inventory/unknown.js';
-import { type Addresses, ANYWHERE, addresses } from '../../net/addresses.js';
+import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
+import { type Addresses, ANYWHERE, addresses, PRIVATE } from '../../net/addresses.js';
 import { ALL_PORTS, type Ports, type Protocol, portRange } from '../../net/ports.js';
 import { RangeSet } from '../../net/range-set.js';
 import type { Endpoint, Flow } from '../../trace/endpoint.js';
@@ -9,6 +9,7 @@ import type { Rule } from '../../trace/filter.js';
 import { protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
 import type { NetworkPolicy, PolicyRule } from '../kinds/policies.js';
+import { holdsMembers } from '../members.js';
 import { showSelector } from '../selectors.js';
 import { enforcementOf, ipBlockMatchesNodes } from './enforcement.js';
 import { type Direction, peerSelects, peersOf } from './policies.js';
@@ -96,7 +97,20 @@ function addressesOf(
   if (!peer) return ANYWHERE;
   if (peer.ipBlock) {
     const block = blockOf(peer);
-    return !block.overlaps(far.addresses) || isMatchedByAddress(world, far) ? block : RangeSet.empty;
+    if (!block.overlaps(far.addresses)) return block;
+    checkHoldsNoPods(world, far);
+    return isMatchedByAddress(world, far) ? block : RangeSet.empty;
   }
   return far.pod && !far.pod.hostNetwork && peerSelects(world, policy, peer, far.pod) ? ANYWHERE : RangeSet.empty;
+}
+
+// A bare range may stand for pods, which some engines never match by address.
+function checkHoldsNoPods(world: World, { node, approach, label, addresses: own }: Endpoint): void {
+  if (node || approach || !PRIVATE.covers(own)) return;
+  const enforcement = ifKnown(() => enforcementOf(world));
+  if (enforcement?.ipBlockMatchesPods !== false || !holdsMembers(world, own)) return;
+  throw new Unknown({
+    what: `${label} holds pods, and on ${enforcement.engine} an ipBlock matches no pod.`,
+    settle: 'Name one of them as pod/NAMESPACE/NAME.',
+  });
 }

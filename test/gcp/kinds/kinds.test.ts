@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { findClusters } from '../../../src/gcp/clusters.js';
+import { targetPoolHealth } from '../../../src/gcp/kinds/balancers.js';
 import { instances } from '../../../src/gcp/kinds/compute.js';
 import { kinds } from '../../../src/gcp/kinds/index.js';
 import { routers, routes } from '../../../src/gcp/kinds/network.js';
@@ -14,6 +15,14 @@ const sample = gkeSample();
 const ZONE = 'projects/atlas-live/zones/us-east4-b';
 const vms = sample.instances.map((vm) => ({ kind: 'compute#instance', ...vm }));
 const stored = (...replies: unknown[]) => new Inventory(snapshotSource(recognise(replies, kinds)));
+
+test("a target pool's health is asked for member by member, for a few of them", async () => {
+  const members = Array.from({ length: 30 }, (_, index) => `node-${index}`);
+  const call = async (_service, path, { body } = { body: undefined }) =>
+    path === 'pool/getHealth' ? { healthStatus: [{ ...body, healthState: 'HEALTHY' }] } : { instances: members };
+  const { value } = await targetPoolHealth.fetch({ call }, 'pool')[Symbol.asyncIterator]().next();
+  expect(value).toEqual(members.slice(0, 10).map((instance) => ({ instance, healthState: 'HEALTHY' })));
+});
 
 describe('stored replies', () => {
   test.each([

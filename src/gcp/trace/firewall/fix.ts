@@ -1,8 +1,10 @@
 import { uniq } from 'es-toolkit';
 import type { Proposal } from '../../../fix/change.js';
+import { ifKnown } from '../../../inventory/unknown.js';
 import type { View } from '../../../inventory/view.js';
 import { addresses, toCidrs } from '../../../net/addresses.js';
 import { portRange } from '../../../net/ports.js';
+import { listOf } from '../../../text/words.js';
 import type { FirewallRuleChange } from '../../changes/types.js';
 import { gkeOf } from '../../clusters.js';
 import { attachmentOf, controlPlaneRange, nodeSideAddress } from '../../control-plane/range.js';
@@ -25,7 +27,7 @@ const CLUSTER_PROTOCOLS = ['tcp', 'udp', 'icmp', 'sctp', 'esp', 'ah'];
 /** A new rule that wins over the one that blocks. GKE reverts edits to its own rules, so none is changed. */
 export function proposeRule(view: View, block: Block): Proposal {
   const { rule, machine, direction, protocol, port } = block;
-  const advice = rule.policy && policyAdvice(rule.policy, block);
+  const advice = rule.policy && policyAdvice(view, rule.policy, block);
   if (rule.policy && !yieldsToVpcRules(view, rule.policy, machine.network)) return { advice };
   if (rule.firewall && rule.priority === 0) {
     return {
@@ -43,7 +45,7 @@ export function proposeRule(view: View, block: Block): Proposal {
     direction,
     // Just ahead of the deny, so that every other deny that outranks it still holds.
     priority: rule.firewall ? rule.priority - 1 : rule.policy ? LAST_PRIORITY : DEFAULT_PRIORITY,
-    ...(direction === 'INGRESS' ? ingressOpening(view, block) : egressOpening(view, block)),
+    ...openingOf(view, block),
     ...target,
   };
   const purpose = `${direction.toLowerCase()}-${content.allowed[0]?.ports ? `${protocol}-${port}` : 'cluster'}`;
@@ -58,6 +60,10 @@ export function proposeRule(view: View, block: Block): Proposal {
 
 function yieldsToVpcRules(view: View, { type = '' }: Policy, network: string): boolean {
   return type.startsWith('NETWORK') && !asksPoliciesFirst(view, network);
+}
+
+function openingOf(view: View, block: Block): Opening {
+  return block.direction === 'INGRESS' ? ingressOpening(view, block) : egressOpening(view, block);
 }
 
 function ingressOpening(view: View, block: Block): Opening {
@@ -119,18 +125,25 @@ function targetOf({ machine, direction, to }: Block): Aim | undefined {
   return { ...aim, ...(!isExact && { destinationRanges: toCidrs(to.addresses) }) };
 }
 
-function policyAdvice(policy: Policy, { rule, direction, protocol, port, from, to }: Block): string {
+function policyAdvice(view: View, policy: Policy, block: Block): string {
+  const { rule, direction, protocol, port, from, to } = block;
   const name = policyName(policy);
   if (policy.type?.startsWith('SYSTEM'))
     return `Policy ${name} is kept by a Google service and cannot be edited. Use another port, or ask Google Cloud support.`;
   const isNetwork = policy.type?.startsWith('NETWORK');
   const owner = isNetwork ? "the network's administrator" : 'the administrator of the organization or folder';
   const [side, peer] = direction === 'INGRESS' ? ['from', from] : ['to', to];
-  const ranges = peer.role === 'alias' ? "the cluster's pod ranges" : toCidrs(peer.addresses).slice(0, 8).join(', ');
+  const { ranges = toCidrs(peer.addresses), allowed = onePort(block) } = ifKnown(() => openingOf(view, block)) ?? {};
+  const traffic = allowed[0]?.ports
+    ? `${protocol}/${port}`
+    : `all ports of ${listOf(
+        allowed.map((own) => own.protocol),
+        6,
+      )}`;
   const place =
     rule.priority > 0
       ? `with a priority below ${rule.priority}`
       : 'ahead of rule 0, which must first be given a higher number';
-  const ask = `Ask ${owner} for a rule in policy ${name}, ${place}, that allows ${direction.toLowerCase()} on ${protocol}/${port} ${side} ${ranges}.`;
+  const ask = `Ask ${owner} for a rule in policy ${name}, ${place}, that allows ${direction.toLowerCase()} on ${traffic} ${side} ${listOf(ranges, 8)}.`;
   return isNetwork ? ask : `${ask} No VPC rule can undo this deny.`;
 }
