@@ -28,7 +28,13 @@ const BY_VPC: Kind[] = [
 export function survey(world: World): void {
   const { inventory } = world;
   const vpc = ifKnown(() => clusterOf(world).network);
-  for (const kind of [network.vpcs, links.vpnConnections, links.vpnGateways, links.transitGateways])
+  for (const kind of [
+    network.vpcs,
+    network.prefixLists,
+    links.vpnConnections,
+    links.vpnGateways,
+    links.transitGateways,
+  ])
     inventory.prefetch(kind);
   together(
     () => surveyNetwork(inventory, vpc),

@@ -68,3 +68,19 @@ test('whatever is pasted, the inputs that come of it are valid', () => {
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test.each([
+  ['Cannot find Load Balancer api-main.', 'no-active-load-balancer', {}],
+  [
+    'Connect timeout on endpoint URL: "https://sts.eu-west-1.amazonaws.com/"',
+    'egress-timeout',
+    { destination: 'sts.eu-west-1.amazonaws.com:443' },
+  ],
+  [
+    'Post "https://5E1F.yl4.eu-west-1.eks.amazonaws.com/api/v1/namespaces": dial tcp 10.40.64.5:443: i/o timeout',
+    'api-client-hangs',
+    { endpoint: '10.40.64.5:443' },
+  ],
+])('%s selects %s', (error, id, inputs) => {
+  expect(matchError(error, builtinPlaybooks)[0]).toMatchObject({ playbook: { id }, inputs });
+});

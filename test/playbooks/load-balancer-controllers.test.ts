@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { diagnose } from '../../src/index.js';
 import { eksSample } from '../../src/sample/aws-eks.js';
-import { addController } from '../../src/sample/balancers-aws.js';
-import { expectUnexplained, NLB, twoGroups, waitingIngress, waitingService } from '../support/balancers.js';
+import { addClassicService, addController, closeTo } from '../../src/sample/balancers-aws.js';
+import { expectUnexplained, exposed, NLB, twoGroups, waitingIngress, waitingService } from '../support/balancers.js';
 import { expectCauses, runner, setTag } from '../support/causes.js';
 
 const [pending, unhealthy] = [runner('load-balancer-pending'), runner('load-balancer-unhealthy')];
@@ -77,4 +77,30 @@ it.each([
   expectCauses(await runner('subnet-roles')(eks));
   Object.assign(eks.publicTable.Routes[1], change);
   expectCauses(await runner('subnet-roles')(eks), 'subnet-role-mismatch');
+});
+
+it('counts a prefix list as its greatest size', async () => {
+  const eks = exposed();
+  closeTo(eks.nodesGroup, eks.app.backendGroup);
+  const room = 60 - eks.nodesGroup.IpPermissions.length;
+  eks.addRule(eks.nodesGroup, { ports: 22, peer: 'pl-0a' });
+  eks.prefixLists['pl-0a'] = [eks.office];
+  const sized = (MaxEntries: number) =>
+    unhealthy(eks, {}, { replies: [...eks.replies(), { PrefixLists: [{ PrefixListId: 'pl-0a', MaxEntries }] }] });
+  expectCauses(await sized(room - 1), CLOSED);
+  expectCauses(await sized(room), 'security-group-quota', CLOSED);
+});
+
+it("says so where a group counts by kops' older tag", async () => {
+  const eks = eksSample();
+  const old = eks.addGroup('old', { KubernetesCluster: eks.name });
+  const { classic } = addClassicService(eks, { name: 'front' });
+  for (const { eni } of eks.workers) eni.Groups.push({ GroupId: old.GroupId });
+  closeTo(
+    eks.nodesGroup,
+    eks.securityGroups.find(({ GroupId }) => classic.balancer.SecurityGroups.includes(GroupId)),
+  );
+  expect(expectCauses(await unhealthy(eks), 'ambiguous-security-group', CLOSED).summary).toContain(
+    'or KubernetesCluster',
+  );
 });

@@ -83,6 +83,19 @@ describe('with the VPC CNI', () => {
     cniOf(sample).env = [{ name: 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG', value: 'true' }];
     expect((await run([...sample.replies(), configs])).causes[0].fix.advice[0]).toContain('ENIConfig');
     expect((await run(sample.replies())).verdict).toBe('inconclusive');
+    // The nodes' own subnet is nearly full, but no pod takes its address from there.
+    subnet.AvailableIpAddressCount = 200;
+    sample.privateSubnets[0].AvailableIpAddressCount = 3;
+    expect((await run([...sample.replies(), configs], ERROR)).causes).toEqual([]);
+  });
+
+  test("in Auto Mode the pods share the nodes' subnets, which the NodeClass names", async () => {
+    const sample = eksSample();
+    sample.cluster.computeConfig = { enabled: true };
+    sample.kubernetes.daemonSets = [];
+    expect(await idsOf(sample, ERROR)).toEqual([]);
+    sample.privateSubnets[0].AvailableIpAddressCount = 3;
+    expect((await run(sample.replies(), ERROR)).causes[0].fix.advice[0]).toContain('NodeClass');
   });
 
   test("a node at its type's limit is told apart from a full subnet", async () => {

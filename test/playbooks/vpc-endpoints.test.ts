@@ -70,3 +70,9 @@ it('clears the paths of the nodes from the cloud alone', async () => {
   expectClear(report);
   expect(report.notes).toEqual([expect.stringContaining('Nodes could not be read')]);
 });
+
+it('gives no all-clear for an endpoint that has no interface', async () => {
+  const eks = isolated();
+  eks.vpcEndpoints[0].NetworkInterfaceIds = [];
+  expect(await join(eks)).toMatchObject({ verdict: 'inconclusive', causes: [] });
+});

@@ -2,8 +2,10 @@ import type { VpcEndpoint } from '@aws-sdk/client-ec2';
 import { type Host, internetTarget, strangeTarget } from '../../facts/hosts.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
+import { Unknown } from '../../inventory/unknown.js';
 import { clusterOf } from '../../inventory/view.js';
 import { addresses } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import { denied, type Path, type Target } from '../../trace/path.js';
 import { networkInterfaces, vpcEndpoints } from '../kinds/network.js';
@@ -57,7 +59,9 @@ function serviceTarget(world: World, service: string, host: Host): Target {
       ServiceName?.endsWith(`.${clusterOf(world).location}.${service}`),
     );
     const usable = own.filter(isAvailable);
-    const front = usable.find(({ PrivateDnsEnabled }) => PrivateDnsEnabled);
+    const front = usable.find(
+      ({ PrivateDnsEnabled, VpcEndpointType }) => PrivateDnsEnabled && VpcEndpointType !== 'Gateway',
+    );
     if (front) return directTarget(world, interfacesOf(world, front), protocol, port).reach(from);
     const routes = placesFor(world, from).flatMap(({ subnet }) => (subnet && tableOf(world, subnet).Routes) ?? []);
     const gateway = routes.find(({ GatewayId }) => usable.some(({ VpcEndpointId }) => VpcEndpointId === GatewayId));
@@ -95,6 +99,11 @@ export function isCutOff(world: World, from: Endpoint): boolean {
 }
 
 function interfacesOf(world: World, { VpcEndpointId, ServiceName, NetworkInterfaceIds = [] }: VpcEndpoint): Endpoint {
+  if (NetworkInterfaceIds.length === 0)
+    throw new Unknown({
+      what: `VPC endpoint ${VpcEndpointId} shows no network interface, so its groups are not known.`,
+      settle: `Check that it has a subnet: ${shell(vpcEndpoints.command(homeVpc(world)))}`,
+    });
   const held = mapTogether(NetworkInterfaceIds, (id) => world.inventory.get(networkInterfaces, homeVpc(world), id));
   return {
     label: `VPC endpoint ${VpcEndpointId} (${ServiceName})`,

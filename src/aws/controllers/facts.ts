@@ -84,7 +84,7 @@ export const controllerFacts: Fact[] = [
     'aws.fullestGroup',
     "Of the workers' security groups, the one that a message names, or else the one with the most inbound rules.",
     { parameters: { message: text }, returns: GroupType },
-    (world, { message }) => showGroup(fullestGroup(world, message)),
+    (world, { message }) => showGroup(world, fullestGroup(world, message)),
   ),
 ];
 

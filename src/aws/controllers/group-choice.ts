@@ -89,7 +89,7 @@ export function fullestGroup(view: View, message: string): SecurityGroup {
   const named = all.filter(({ GroupId }) => message.includes(`${GroupId}`));
   const fullest = maxBy(
     named.length > 0 ? named : nodeChoices(view, undefined).flatMap(({ attached }) => attached),
-    (group) => ruleCount(group, 'ingress'),
+    (group) => ruleCount(view, group, 'ingress'),
   );
   if (fullest) return fullest;
   throw new Unknown({

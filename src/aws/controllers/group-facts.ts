@@ -4,6 +4,7 @@ import { flag, list, optional, shape, text, type Value, whole } from '../../fact
 import type { View } from '../../inventory/view.js';
 import { argumentChange } from '../../kubernetes/changes/argument.js';
 import { listOf } from '../../text/words.js';
+import { KOPS_CLUSTER_TAG } from '../tags.js';
 import { ruleCount } from '../trace/group-fix.js';
 import { carries, type GroupChoice, TAGS_FLAG } from './group-choice.js';
 import { selectorFor, spareGroups, tagging, untagging } from './group-remedy.js';
@@ -36,19 +37,23 @@ export const ChoiceType = shape('GroupChoice', 'The security group that a contro
 export function showChoice(view: View, choice: GroupChoice): Value<typeof ChoiceType> {
   const { controller, attached, matching, chosen, wanted } = choice;
   const show = (tags: GroupChoice['wanted']): string => listOf(tags.map((tag) => tag.join('=')));
+  const shown = (group: SecurityGroup): Value<typeof GroupType> => showGroup(view, group);
+  // The cloud provider counts kops' older tag too.
+  const isByOldTag = matching.some((group) => !carries(group, wanted));
+  const sought = `${show(wanted)}${isByOldTag ? ` or ${KOPS_CLUSTER_TAG}` : ''}`;
   return {
     maker: controller?.label ?? 'the cloud provider',
     holders: listOf(choice.holders, 3),
-    wanted: show(wanted),
-    attached: attached.map(showGroup),
-    matching: matching.map(showGroup),
-    chosen: chosen && showGroup(chosen),
+    wanted: sought,
+    attached: attached.map(shown),
+    matching: matching.map(shown),
+    chosen: chosen && shown(chosen),
     reasons: attached.map((group) => {
       const lacks = wanted.filter((tag) => !carries(group, [tag]));
-      return `${showGroup(group).label} ${matching.includes(group) ? `has ${show(wanted)}` : `lacks ${show(lacks)}`}.`;
+      return `${shown(group).label} ${matching.includes(group) ? `has ${sought}` : `lacks ${show(lacks)}`}.`;
     }),
     hasFlag: controller !== undefined,
-    spare: spareGroups(choice).map(showGroup),
+    spare: spareGroups(choice).map(shown),
     get selector() {
       return selectorFor(view, choice)?.value;
     },
@@ -66,10 +71,12 @@ export function showChoice(view: View, choice: GroupChoice): Value<typeof Choice
   };
 }
 
-export function showGroup(group: SecurityGroup): Value<typeof GroupType> {
+export function showGroup(view: View, group: SecurityGroup): Value<typeof GroupType> {
   return {
     id: `${group.GroupId}`,
     label: `${group.GroupId} (${group.GroupName})`,
-    inboundRules: ruleCount(group, 'ingress'),
+    get inboundRules() {
+      return ruleCount(view, group, 'ingress');
+    },
   };
 }

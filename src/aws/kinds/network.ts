@@ -132,6 +132,14 @@ export const prefixListEntries: AwsKind<ec2.PrefixListEntry> = awsKind<ec2.Prefi
   fields: fields('Cidr'),
 });
 
+export const prefixLists: AwsKind<ec2.ManagedPrefixList> = awsKind<ec2.ManagedPrefixList>('prefixLists', {
+  noun: 'managed prefix lists',
+  call: ['ec2', 'DescribeManagedPrefixLists'],
+  key: 'PrefixLists',
+  id: (list) => `${list.PrefixListId}`,
+  fields: fields('PrefixListId OwnerId MaxEntries'),
+});
+
 function referredPrefixLists(inventory: Inventory): string[] {
   const rules = inventory
     .listing(securityGroups)

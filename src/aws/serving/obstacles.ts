@@ -71,7 +71,7 @@ export function fullChoices(world: World, pool: PoolState, error: string): Group
   const warnings = [error, ...warningsOf(world, pool.source as AwsPool)];
   const isReported = warnings.some((message) => message.includes('RulesPerSecurityGroupLimitExceeded'));
   const full = choicesOf(world, pool).filter(
-    ({ chosen }) => chosen && (isReported || ruleCount(chosen, 'ingress') === RULE_QUOTA),
+    ({ chosen }) => chosen && (isReported || ruleCount(world, chosen, 'ingress') === RULE_QUOTA),
   );
   return full.length > 0 && isClosed(pool) ? full : [];
 }

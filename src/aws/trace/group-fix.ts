@@ -1,11 +1,11 @@
-import type { SecurityGroup } from '@aws-sdk/client-ec2';
+import type { PrefixListId, SecurityGroup } from '@aws-sdk/client-ec2';
 import { sortBy, sumBy } from 'es-toolkit';
 import type { Proposal } from '../../fix/change.js';
 import type { View } from '../../inventory/view.js';
 import type { Addresses } from '../../net/addresses.js';
 import type { Packets } from '../../net/packets.js';
 import type { SecurityGroupRule } from '../changes/rule.js';
-import { securityGroups } from '../kinds/network.js';
+import { prefixLists, securityGroups } from '../kinds/network.js';
 import { tagOf } from '../tags.js';
 import { permissionsOf, showGroup } from './group-rules.js';
 import { blocksFor, type Direction, isUnplaced, type Place, showService, type Trip } from './place.js';
@@ -33,7 +33,7 @@ export function proposeGroupRule(
     (trip.honours?.(direction) ?? true) === true ? referenceTo(view, peer, groups, direction) : undefined;
   const peers = reference ? [{ groupId: reference }] : rangesFor(peer, part);
 
-  const group = groups.find((candidate) => hasRoom(candidate, direction, peers.length));
+  const group = groups.find((candidate) => hasRoom(view, candidate, direction, peers.length));
   if (!group) {
     return {
       advice: `${first} needs ${wanted}, but it is at the default quota of ${RULE_QUOTA} rules. Remove unused rules or raise quota L-0EA8095F, and run this again.`,
@@ -75,16 +75,19 @@ function referenceTo(view: View, peer: Place, own: SecurityGroup[], direction: D
 }
 
 // More rules than the default quota show that it has been raised.
-function hasRoom(group: SecurityGroup, direction: Direction, added: number): boolean {
-  const count = ruleCount(group, direction);
+function hasRoom(view: View, group: SecurityGroup, direction: Direction, added: number): boolean {
+  const count = ruleCount(view, group, direction);
   return count > RULE_QUOTA || count + added <= RULE_QUOTA;
 }
 
-/** As the quota counts them for IPv4, except that a prefix list weighs more than one. */
-export function ruleCount(group: SecurityGroup, direction: Direction): number {
+/** As the quota counts them for IPv4: a prefix list as its greatest size. No API gives the weight of AWS's own. */
+export function ruleCount({ inventory }: View, group: SecurityGroup, direction: Direction): number {
+  const weightOf = ({ PrefixListId }: PrefixListId): number =>
+    inventory.listing(prefixLists).items.find((list) => list.PrefixListId === PrefixListId && list.OwnerId !== 'AWS')
+      ?.MaxEntries ?? 1;
   return sumBy(
     permissionsOf(group, direction),
     ({ IpRanges = [], PrefixListIds = [], UserIdGroupPairs = [] }) =>
-      IpRanges.length + PrefixListIds.length + UserIdGroupPairs.length,
+      IpRanges.length + sumBy(PrefixListIds, weightOf) + UserIdGroupPairs.length,
   );
 }

@@ -58,7 +58,14 @@ function throughPeering(view: View, departure: Departure): Link {
     const accept = {
       advice: `Have the owner of ${AccepterVpcInfo?.VpcId} accept the peering.`,
       formats: {
-        cli: shell('aws', 'ec2', 'accept-vpc-peering-connection', '--vpc-peering-connection-id', exit.target),
+        cli: shell(
+          'aws',
+          'ec2',
+          'accept-vpc-peering-connection',
+          '--vpc-peering-connection-id',
+          exit.target,
+          AccepterVpcInfo?.Region ? ['--region', AccepterVpcInfo.Region] : [],
+        ),
       },
     };
     const proposal = Status?.Code === 'pending-acceptance' ? accept : undefined;

@@ -161,6 +161,7 @@ describe('to other networks', () => {
     expect(outcome(await call())).toBe(CLEAR);
     expect(outcome(await call([]))).toBe('inconclusive');
     sample.peerings[0].Status.Code = 'pending-acceptance';
+    expect((await call()).causes[0].fix.formats.cli).toContain('accept-vpc-peering-connection');
     expect(outcome(await call())).toEqual([`route:${sample.privateTable.RouteTableId}`]);
   });
 
