@@ -74,3 +74,10 @@ it("lets a load balancer's subnets through a NetworkPolicy, since its addresses 
   expect(fixText).toContain(eks.publicSubnets[2].CidrBlock);
   expect(fixText).not.toContain('/32');
 });
+
+it('gives no all-clear for a load balancer that AWS calls impaired', async () => {
+  const eks = exposed();
+  expectClear(await run(eks));
+  eks.app.balancer.balancer.State = { Code: 'active_impaired' };
+  expect((await run(eks)).unknown).toMatchObject([{ what: expect.stringContaining('active_impaired') }]);
+});

@@ -64,8 +64,12 @@ export function readinessHops(world: World, balancer: Balancer, pool: Pool): Hop
   return [allowed(HOP, `none was healthy in ${pool.label}: ${effect}`)];
 }
 
-/** Where targets are registered, but none has passed or failed a check, so that their health tells nothing. */
+/** Where the targets' health tells nothing: the load balancer is impaired, or none has passed or failed a check. */
 export function idleHops(balancer: Balancer, pool: Pool): Hop[] {
+  if (balancer.impairment) {
+    const settle = `Read its State.Reason: ${shell('aws', 'elbv2', 'describe-load-balancers', '--load-balancer-arns', balancer.id)}`;
+    return [unknown('load balancer', { what: `The state of ${balancer.label} is ${balancer.impairment}.`, settle })];
+  }
   const members = pool.members();
   if (members.length === 0 || members.some(({ state }) => /^((un)?healthy|unavailable)$/.test(state))) return [];
   if (members.some(({ state }) => state === 'initial')) return [startingHop(balancer, pool)];

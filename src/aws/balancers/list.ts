@@ -62,6 +62,7 @@ function ofModern(view: View, source: LoadBalancer): Balancer {
     internetFacing: source.Scheme !== 'internal',
     subnetIds: (source.AvailabilityZones ?? []).map((zone) => `${zone.SubnetId}`),
     groups: source.SecurityGroups ?? [],
+    impairment: /failed|impaired/.test(`${source.State?.Code}`) ? source.State?.Code : undefined,
     exemptsPrivateLink: source.EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic === 'off',
     description: `ELB ${id.split(':loadbalancer/')[1]}`,
     tags: () => inventory.list(kinds.balancerTags, id)[0]?.Tags,

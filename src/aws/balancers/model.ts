@@ -13,6 +13,8 @@ export interface Balancer {
   dnsName: string;
   vpcId: string;
   internetFacing: boolean;
+  /** What AWS says, where it has failed or is impaired. */
+  impairment?: string;
   subnetIds: string[];
   groups: string[];
   /** PrivateLink clients skip the inbound rules of those groups. */
