@@ -20,8 +20,14 @@ export function directTarget(world: World, to: Endpoint, protocol: Protocol, por
     protocol,
     port,
     reach(from) {
-      const flow = { from, to, protocol, port };
+      const flow = { from, to: besides(from, to), protocol, port };
       return [pathOf(flow, world.connect(flow))];
     },
   };
+}
+
+// Whoever dials a range means the others in it. The way to itself is always open, and must not answer for them.
+function besides(from: Endpoint, to: Endpoint): Endpoint {
+  const isRange = !to.node && !to.pod && !to.site && to.addresses.size > 1;
+  return isRange && from.addresses.size === 1 ? { ...to, addresses: to.addresses.subtract(from.addresses) } : to;
 }

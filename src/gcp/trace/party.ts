@@ -14,7 +14,7 @@ import { privateSideOf } from '../control-plane/range.js';
 import { type Instance, instances } from '../kinds/compute.js';
 import { nameOf, placeOf, projectOf } from '../links.js';
 import { prefetchEverywhere } from '../prefetch.js';
-import { isInPodRanges } from '../ranges.js';
+import { isInPodRanges, rangesOf, visibleSubnets } from '../ranges.js';
 import { isRunning, type Machine, machineEndpoint, machinesOf, type Site } from './machine.js';
 import { machineOfNode, visibleNodes, workers } from './nodes.js';
 
@@ -46,10 +46,11 @@ export function partiesOf(view: View, endpoint: Endpoint, side: 'from' | 'to'): 
     return workers(view).map(({ site }) => ({ label, addresses: own, machine: (site as Site).machine, role: 'alias' }));
 
   const found = partiesAmong(allInstances(view).items.flatMap(machinesOf), endpoint, side);
-  const rest = own.subtract(RangeSet.union(found.map((party) => party.addresses)));
-  // Nothing answers at the unused addresses of a range of VMs.
-  const isDone = rest.isEmpty || (side === 'to' && found.length > 0);
-  return isDone ? found : [...found, { label, addresses: rest, role: 'unplaced' }];
+  // Nothing answers at the unused addresses of the VMs' network. The rest of a range may lie beyond it.
+  const networks = side === 'to' ? uniq(found.flatMap((party) => party.machine?.network ?? [])) : [];
+  const inside = addresses(networks.flatMap((network) => visibleSubnets(view, network).flatMap(rangesOf)));
+  const rest = own.subtract(RangeSet.union([inside, ...found.map((party) => party.addresses)]));
+  return rest.isEmpty ? found : [...found, { label, addresses: rest, role: 'unplaced' }];
 }
 
 /** Equal for endpoints that rules and routes tell apart by address alone. */
