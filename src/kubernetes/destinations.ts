@@ -8,9 +8,10 @@ import type { Protocol } from '../net/ports.js';
 import type { Endpoint } from '../trace/endpoint.js';
 import type { Target } from '../trace/path.js';
 import { protocolOf } from './endpoints.js';
+import { endpointsIdentified } from './identify.js';
 import { keyOf } from './kinds/define.js';
 import { services } from './kinds/traffic.js';
-import { endpointsIdentified, holdsMembers, named } from './members.js';
+import { holdsMembers, named } from './members.js';
 import { portOf, prefetchServices } from './services/backends.js';
 import { FIRST_NODE_PORT, nodePortTarget } from './services/node-ports.js';
 import { type Dialling, serviceTarget } from './services/targets.js';
@@ -30,7 +31,7 @@ export function targetsNamed(
     return [serviceNamed(world, named(world, services, 'Service', key), protocol, port, dialling)];
   }
   const [endpoints, service] = together(
-    () => endpointsIdentified(world, text),
+    () => endpointsIdentified(world, text, 'ingress'),
     () => (/^[\d.]+(\/32)?$/.test(text) ? serviceAt(world, text.replace('/32', '')) : undefined),
   );
   if (service) return [serviceTarget(world, keyOf(service), protocol, port, dialling)];

@@ -2,9 +2,8 @@ import type { V1Pod } from '@kubernetes/client-node';
 import type { World } from '../facts/world.js';
 import { indexBy } from '../inventory/index-by.js';
 import { filtered, type Scope } from '../inventory/kind.js';
-import { together } from '../inventory/pending.js';
 import type { View } from '../inventory/view.js';
-import { type Addresses, addresses, familyOf, PRIVATE, toAddress } from '../net/addresses.js';
+import { type Addresses, addresses, familyOf, PRIVATE } from '../net/addresses.js';
 import { shell } from '../text/shell.js';
 import { UsageError } from '../text/usage-error.js';
 import { didYouMean } from '../text/words.js';
@@ -28,28 +27,6 @@ export function endpointsNamed(world: World, text: string): Endpoint[] {
     `"${text}" is not an endpoint.`,
     'Give an address, a range, pod/NAMESPACE/NAME, node/NAME, instance/NAME or control-plane.',
   );
-}
-
-/** The same, but an address that is a pod's or a node's is that pod or node, where Kubernetes can be read. */
-export function endpointsIdentified(world: World, text: string): Endpoint[] {
-  return endpointsNamed(world, text).map((endpoint) => {
-    const address = loneAddress(endpoint);
-    if (!address) return endpoint;
-    const [pod, node] = together(
-      () => podHolding(world, address),
-      () =>
-        world.inventory
-          .listing(nodes)
-          .items.map(nodeEndpoint)
-          .find((own) => own.node?.address === address),
-    );
-    return pod ? podEndpoint(world, pod) : (node ?? endpoint);
-  });
-}
-
-/** The one address of an endpoint that could be a pod, a node or a Service without saying so. */
-function loneAddress({ pod, node, addresses: own }: Endpoint): string | undefined {
-  return !pod && !node && own.size === 1 ? toAddress(own.first as number) : undefined;
 }
 
 export function podNamed(world: World, key: string): V1Pod {

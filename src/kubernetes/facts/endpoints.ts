@@ -8,10 +8,11 @@ import type { Protocol } from '../../net/ports.js';
 import { coverSenders } from '../classes.js';
 import { targetsNamed } from '../destinations.js';
 import { podEndpoint } from '../endpoints.js';
+import { endpointsIdentified } from '../identify.js';
 import { keyOf } from '../kinds/define.js';
 import { networkPolicies } from '../kinds/policies.js';
 import { pods } from '../kinds/workloads.js';
-import { endpointsIdentified, endpointsNamed, isLive } from '../members.js';
+import { endpointsNamed, isLive } from '../members.js';
 import { governs } from '../policy/policies.js';
 
 const ProtocolType = text as Type<Protocol>;
@@ -29,9 +30,9 @@ export const endpointFacts: Fact[] = [
   ),
   factFunction(
     'identify',
-    "As `endpoints`, but an address that is a pod's or a node's is that pod or node, where Kubernetes can be read.",
+    "As `endpoints`, for a client. Where Kubernetes can be read, a pod's or a node's address is that pod or node, and a range comes with the pods in it whose egress is restricted.",
     NAMED,
-    (world, { name }) => endpointsIdentified(world, name),
+    (world, { name }) => endpointsIdentified(world, name, 'egress'),
   ),
   factFunction(
     'targets',

@@ -39,6 +39,20 @@ describe('routes', () => {
     expect(outcomeOf(await out(sample))).toBe(outcome);
   });
 
+  test('a destination range is not answered for by the sender, nor by the VMs in it', async () => {
+    const sample = gkeWithPods();
+    addVm(sample, 'lone', { address: '10.20.0.201' });
+    const to = async (range: string) => outcomeOf(await trace(sample, 'instance/lone', range, 443));
+    const shut = (range: string) =>
+      sample.addFirewall('shut', { direction: 'EGRESS', destinationRanges: [range], denied: tcp('443') });
+    expect(await to(sample.plan.nodeRange)).toBe(CLEAR);
+    const rule = shut('10.20.0.200/29');
+    expect(await to('10.20.0.200/29')).toBe('firewall-egress:shut');
+    rule.destinationRanges = ['10.21.0.0/16'];
+    expect(await to(sample.plan.nodeRange)).toBe(CLEAR);
+    expect(await to('10.20.0.0/15')).toContain('firewall-egress:shut');
+  });
+
   test('no route is a cause only where none can be learned', async () => {
     const sample = gkeWithPods();
     expect(outcomeOf(await out(sample, '192.168.7.7'))).toBe('route:core/192.168.7.7');

@@ -117,6 +117,18 @@ describe("the receiver's policy", () => {
     expect(report.paths[0]?.status).toBe('partial');
   });
 
+  test.each([
+    ['Ingress', 'back', INGRESS],
+    ['Egress', 'front', EGRESS],
+  ])('a range at either end includes its pods: %s', async (type, namespace, code) => {
+    const { sample, kubernetes, site, ledger } = gkeWithApps();
+    const between = () => trace(sample.replies(), `${addressOf(site)}/28`, `${addressOf(ledger)}/28`, 8080);
+    kubernetes.addNetworkPolicy(namespace, 'other', { podSelector: { matchLabels: { a: 'b' } }, policyTypes: [type] });
+    expect(outcomeOf(await between())).toBe(CLEAR);
+    kubernetes.addNetworkPolicy(namespace, 'shut', { policyTypes: [type] });
+    expect(outcomeOf(await between())).toBe(code);
+  });
+
   test("takes a pod's address for that pod, and is not sure of a range that holds pods", async () => {
     const { sample, site, ledger } = closed(gkeWithApps(), from(inNamespace('front')));
     expect(outcomeOf(await trace(sample.replies(), addressOf(site), addressOf(ledger), 8080))).toBe(CLEAR);

@@ -1,0 +1,53 @@
+import type { World } from '../facts/world.js';
+import { indexBy } from '../inventory/index-by.js';
+import { together } from '../inventory/pending.js';
+import { type Addresses, addresses, familyOf, PRIVATE, toAddress } from '../net/addresses.js';
+import { type Endpoint, endpointAt } from '../trace/endpoint.js';
+import { mergeByClass } from './classes.js';
+import { nodeEndpoint, podEndpoint } from './endpoints.js';
+import { networkPolicies } from './kinds/policies.js';
+import { nodes, pods } from './kinds/workloads.js';
+import { endpointsNamed, isLive, podHolding } from './members.js';
+import { type Direction, governs } from './policy/policies.js';
+import { selects } from './selectors.js';
+
+/** What a user's word stands for as one end of a flow, with the members behind its addresses where Kubernetes can be read. */
+export function endpointsIdentified(world: World, text: string, direction: Direction): Endpoint[] {
+  if (familyOf(text) === 0) return endpointsNamed(world, text).map((endpoint) => asMember(world, endpoint));
+  const block = endpointAt(text);
+  return block.addresses.size === 1
+    ? [asMember(world, block)]
+    : [block, ...restrictedPodsIn(world, block.addresses, direction)];
+}
+
+function asMember(world: World, endpoint: Endpoint): Endpoint {
+  if (endpoint.pod || endpoint.node || endpoint.addresses.size !== 1) return endpoint;
+  const address = toAddress(endpoint.addresses.first as number);
+  const [pod, node] = together(
+    () => podHolding(world, address),
+    () =>
+      world.inventory
+        .listing(nodes)
+        .items.map(nodeEndpoint)
+        .find((own) => own.node?.address === address),
+  );
+  return pod ? podEndpoint(world, pod) : (node ?? endpoint);
+}
+
+// A bare range meets no NetworkPolicy of its own, but the pods in it do. One that reaches into the internet means no pod.
+function restrictedPodsIn(world: World, range: Addresses, direction: Direction): Endpoint[] {
+  if (!PRIVATE.covers(range)) return [];
+  const policies = world.inventory.listing(networkPolicies).items.filter((policy) => governs(policy, direction));
+  if (policies.length === 0) return [];
+  const byNamespace = indexBy(policies, ({ metadata }) => metadata?.namespace);
+  const restricted = world.inventory
+    .listing(pods)
+    .items.filter((pod) => isLive(pod) && !pod.spec?.hostNetwork && range.overlaps(addresses(pod.status?.podIP)))
+    .filter(({ metadata }) =>
+      byNamespace.get(metadata?.namespace)?.some(({ spec }) => selects(spec?.podSelector, metadata?.labels)),
+    );
+  return mergeByClass(
+    world,
+    restricted.map((pod) => podEndpoint(world, pod)),
+  );
+}
