@@ -18,7 +18,7 @@ let:
   isFailing: error != '' || size(issues) > 0 || size(unjoinedMachines) > 0
 
 observed: >-
-  size(issues) > 0 || !readsNodes || size(unjoinedMachines) == 0 ? issues
+  size(issues) > 0 || size(unjoinedMachines) == 0 ? issues
   : ['Running, but not among the Nodes: ' + sentence(unjoinedMachines) + '.']
 
 hypotheses:
@@ -86,10 +86,6 @@ hypotheses:
     ruledOut: enableDnsHostnames is on, or every instance has joined.
     manual:
       - aws ec2 describe-vpc-attribute --vpc-id VPC --attribute enableDnsHostnames
-
-notes:
-  - if: "!readsNodes"
-    text: The Nodes could not be read, so it is not known which instances have joined. The paths of all were checked.
 
 notCovered:
   - An HTTP proxy or a registry mirror that the nodes are set up to use.

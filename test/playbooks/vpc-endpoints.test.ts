@@ -65,10 +65,10 @@ it('says why nodes dial the public endpoint though the private one is on', async
   expect(expectCauses(await join(eks), 'endpoint-allow-list').said).toContain('enableDnsHostnames off');
 });
 
-it('clears the paths of the nodes from the cloud alone', async () => {
+it('rules the paths out from the cloud alone, but gives no all-clear without the Nodes', async () => {
   const report = await diagnose({ playbook: 'nodes-not-joining', replies: isolated().cloudReplies() });
-  expectClear(report);
-  expect(report.notes).toEqual([expect.stringContaining('Nodes could not be read')]);
+  expect(report).toMatchObject({ verdict: 'inconclusive', unknown: [{ what: expect.stringMatching(/nodes/i) }] });
+  expect(report.ruledOut.map(({ title }) => title)).toContain('The nodes cannot reach the API server');
 });
 
 it('gives no all-clear for an endpoint that has no interface', async () => {

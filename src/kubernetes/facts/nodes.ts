@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { EndpointType, TargetType } from '../../facts/shapes.js';
-import { flag, list, text } from '../../facts/types.js';
+import { list, text } from '../../facts/types.js';
 import { directTarget, type World } from '../../facts/world.js';
 import { indexBy } from '../../inventory/index-by.js';
 import { together } from '../../inventory/pending.js';
@@ -25,7 +25,6 @@ export const nodeFacts: Fact[] = [
     list(TargetType),
     kubeletsOf,
   ),
-  fact('readsNodes', 'Whether the Nodes could be read.', flag, ({ inventory }) => !inventory.listing(nodes).gap),
   fact('unjoinedMachines', 'The machines that have run for 15 minutes and are no Node.', list(text), (world) => {
     const [machines, joined] = together(
       () => world.cloud.machines(world),
