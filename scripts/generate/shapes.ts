@@ -37,7 +37,8 @@ function shapeOf(nullable: ts.Type, fields: Fields, name: string, depth: number)
   if (allAre(ts.TypeFlags.NumberLike)) return 'number';
   if (allAre(ts.TypeFlags.BooleanLike)) return 'flag';
   const isObject = !type.isUnion() && allAre(ts.TypeFlags.Object | ts.TypeFlags.Intersection);
-  if (!isObject || type.symbol?.name === 'Date' || depth > MOST_DEPTH) return 'any';
+  // A time is text on the wire, whichever kind of Date the SDK makes of it.
+  if (!isObject || type.getProperty('toISOString') || depth > MOST_DEPTH) return 'any';
 
   const inner = fields instanceof Only ? fields.each : fields;
   if (checker.isArrayType(type)) return [shapeOf(type.getNumberIndexType() as ts.Type, inner, name, depth + 1)];

@@ -116,6 +116,12 @@ test("YAML's unquoted words keep their exact text", async () => {
   ]);
 });
 
+test("an Event's time in microseconds, as the scheduler writes it, is read", async () => {
+  const event = { metadata: { name: 'a' }, reason: 'Scheduled', eventTime: '2025-03-01T09:00:00.366978Z' };
+  const [{ items }] = await pagesIn(json({ apiVersion: 'v1', kind: 'EventList', items: [event] }));
+  expect(items).toEqual([event]);
+});
+
 test("kubectl's YAML lists may be appended with nothing between them", async () => {
   const list = (kind) => ({
     apiVersion: 'v1',
