@@ -178,6 +178,23 @@ describe('kops behind an NLB', () => {
     expect((await apiClient(sample, worker)).causes[0].fix.changes).toMatchObject([{ fromPort: 3988 }]);
   });
 
+  test('with no DNS, a worker dials the private addresses of an internet-facing balancer', async () => {
+    const sample = kopsSample({ internetFacing: true });
+    sample.balancers.addListener(sample.apiBalancer, { port: 3988, targets: sample.masters.map(({ id }) => id) });
+    sample.addRule(sample.mastersGroup, { ports: 3988, peer: sample.apiGroup });
+    const { PrivateIpAddress } = sample.networkInterfaces.find(({ Description }) => Description.startsWith('ELB '));
+    const client = `instance/${sample.workers[0].id}`;
+    const outcomes = () =>
+      Promise.all(
+        [{ client }, { client, endpoint: `${PrivateIpAddress}:443` }].map(async (inputs) =>
+          outcome(await apiClient(sample, inputs)),
+        ),
+      );
+    for (const found of await outcomes()) expect(found).toEqual([`security-group-ingress:${sample.apiGroup.GroupId}`]);
+    sample.addRule(sample.apiGroup, { protocol: '-1', peer: sample.nodesGroup });
+    expect(await outcomes()).toEqual([CLEAR, CLEAR]);
+  });
+
   test.each([
     'SecurityGroups',
     'NetworkAcls',

@@ -5,6 +5,7 @@ import { mapTogether } from '../../inventory/pending.js';
 import { attempt, Unknown } from '../../inventory/unknown.js';
 import { clusterOf, derived } from '../../inventory/view.js';
 import { addresses } from '../../net/addresses.js';
+import { RangeSet } from '../../net/range-set.js';
 import { shell } from '../../text/shell.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
 import { denied, type Hop, type Path } from '../../trace/path.js';
@@ -115,6 +116,8 @@ function wayIn(world: World, dialled: Dialled, from?: Endpoint): { balancer?: Ba
     (one) => one.dnsName === dialled?.host || address.overlaps(frontEndpoint(world, one).addresses),
   );
   if (named) return { balancer: named };
+  const inside = fronts.map(fromInside).find((one) => address.overlaps(knownAddresses(world, one)));
+  if (inside) return { balancer: inside };
   const own = machinesOf(world)
     .filter(isControlPlane)
     .flatMap((one) => [one.PrivateIpAddress, one.PublicIpAddress]);
@@ -123,11 +126,23 @@ function wayIn(world: World, dialled: Dialled, from?: Endpoint): { balancer?: Ba
   const [current] = fronts;
   const isInternal = dialled ? dialled.host.startsWith('api.internal.') : from && isWorker(world, from);
   // The internal name leads straight to the control plane, unless the cluster has no DNS and nodes use the balancer.
-  if (isInternal && (from?.pod || !current?.listeners().some(({ port }) => port === BOOTSTRAP_PORT))) return {};
+  if (isInternal) {
+    const isUsed = !from?.pod && current?.listeners().some(({ port }) => port === BOOTSTRAP_PORT);
+    return current && isUsed ? { balancer: fromInside(current) } : {};
+  }
   const isOther = address.isEmpty
     ? dialled?.host.endsWith('.amazonaws.com')
     : !current || areAddressesKnown(world, current);
   return { balancer: current, isStranger: isOther };
+}
+
+// kops gives nodes the balancer's private addresses, even where it faces the internet.
+function fromInside(balancer: Balancer): Balancer {
+  return { ...balancer, internetFacing: false };
+}
+
+function knownAddresses(world: World, balancer: Balancer): RangeSet {
+  return RangeSet.union(nodesOf(world, balancer).flatMap((node) => (node.addresses.size === 1 ? node.addresses : [])));
 }
 
 function areAddressesKnown(world: World, balancer: Balancer): boolean {
