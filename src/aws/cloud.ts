@@ -21,15 +21,7 @@ export const cloud: Cloud = {
   cross: (world, flow) => cross(world, flow).hops,
   classOf,
   instance: instanceNamed,
-  workers: (world) =>
-    together(
-      () =>
-        merged(
-          world,
-          machinesOf(world).filter((machine) => !isControlPlane(machine)),
-        ),
-      () => mergeAlike(fargateNodes(world), (node) => classOf(world, node)),
-    ).flat(),
+  workers,
   machines: (world) =>
     machinesOf(world).map(({ InstanceId, PrivateIpAddress, LaunchTime }) => ({
       name: `${InstanceId}`,
@@ -62,4 +54,12 @@ function kopsControlPlane(world: World): Endpoint[] {
     what: `No control plane instance of ${name} is running, so there is no path from it to trace.`,
     settle: `See why: ${shell('netdoctor', '--playbook', 'no-active-load-balancer', '--cluster', name)}`,
   });
+}
+
+function workers(world: World): Endpoint[] {
+  const instances = (): Instance[] => machinesOf(world).filter((machine) => !isControlPlane(machine));
+  return together(
+    () => merged(world, instances()),
+    () => mergeAlike(fargateNodes(world), (node) => classOf(world, node)),
+  ).flat();
 }

@@ -41,7 +41,7 @@ export async function examineAll(
     Promise.all(
       cases.map((current) => {
         const bindings = bindingsOf(session.world, current);
-        return settle(() => remarksOf(programOf(current.playbook), bindings, session.world));
+        return settle(() => remarksOf(programOf(current.playbook), bindings));
       }),
     ),
   ]);

@@ -1,7 +1,6 @@
 import { Optional } from '@marcbachmann/cel-js';
 import { mapTogether, together } from '../inventory/pending.js';
 import { attempt, type Gap, ifKnown, Unknown } from '../inventory/unknown.js';
-import type { View } from '../inventory/view.js';
 import { aimKubectl } from '../kubernetes/changes/kubectl.js';
 import type { Program } from '../playbook/compile.js';
 import type { Bindings } from '../playbook/expression.js';
@@ -10,7 +9,7 @@ import type { Report } from './report.js';
 export type Remarks = Pick<Report, 'observed' | 'answers' | 'notes' | 'otherwise'> & { gaps: Gap[] };
 
 /** What a playbook says besides its hypotheses. Call it inside `settle`. */
-export function remarksOf(program: Program, bindings: Bindings, view: View): Remarks {
+export function remarksOf(program: Program, bindings: Bindings): Remarks {
   const gaps: Gap[] = [];
   const known = <T>(compute: () => T): T | undefined => {
     const value = attempt(compute);
@@ -29,7 +28,7 @@ export function remarksOf(program: Program, bindings: Bindings, view: View): Rem
     () =>
       shown(program.otherwise, ({ suspect, check }) => ({
         suspect: suspect(bindings),
-        check: aimKubectl(check(bindings), view),
+        check: aimKubectl(check(bindings), bindings.world),
       })),
   );
   return { observed, answers: Object.fromEntries(answers), notes, otherwise, gaps };

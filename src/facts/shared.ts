@@ -64,6 +64,12 @@ export const sharedFacts: Fact[] = [
     (_world, { items }) => listOf(items),
   ),
   factFunction(
+    'excerpt',
+    "The first part of a text that matches a regular expression, or ''.",
+    { parameters: { whole: text, pattern: text }, returns: text },
+    (_world, { whole, pattern }) => new RegExp(pattern).exec(whole)?.[0] ?? '',
+  ),
+  factFunction(
     'quote',
     'The text as one word of a shell command.',
     { parameters: { word: text }, returns: text },

@@ -58,9 +58,9 @@ export interface ChangeKind<C extends Change = Change, Api = never, Before = unk
   effect(change: C): string;
   simulate(change: C): Edit[];
   owner(change: C, view: View, managed: RenderContext['managed']): Owner | undefined;
-  /** For an owner that the resource does not show too, such as one from a Terraform state. */
+  /** Apart from `owner`, since the tool may be known only from --owner or a Terraform state. */
   reverts?(change: C, view: View): Reverts;
-  /** It makes something that a template cannot make again while it stands. */
+  /** Whether it adds a resource, so that Terraform or CloudFormation would fail on a duplicate. */
   creates?(change: C): boolean;
   /** All of a fix's changes of this type at once, since some tools take them as one list. */
   render(changes: C[], context: RenderContext): Formats;

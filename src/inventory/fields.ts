@@ -14,7 +14,7 @@ export class Only {
   ) {}
 }
 
-/** Of a command line, keeps the flags that match, with a value that is the next word too. */
+/** Of a command line, keeps the flags that match, and the word after one that is written `--flag value`. */
 export class Flags extends Only {}
 
 /** `fields('a b', { c: fields('d') })` keeps `a` and `b` whole, and `d` of `c`. */

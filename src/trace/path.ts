@@ -2,7 +2,7 @@ import { mapTogether, together } from '../inventory/pending.js';
 import { attempt, type Gap, Unknown } from '../inventory/unknown.js';
 import type { Protocol } from '../net/ports.js';
 import type { Endpoint, Flow } from './endpoint.js';
-import type { Finding } from './finding.js';
+import type { CauseCode, Finding } from './finding.js';
 
 /** `partial`: some of the addresses or ports pass, which shows as timeouts that come and go. */
 export type Status = 'allowed' | 'denied' | 'partial' | 'unknown';
@@ -65,9 +65,18 @@ export function unknown(name: string, gap: Gap): Hop {
   return { name, status: 'unknown', detail: gap.what, gaps: [gap] };
 }
 
+export function blames({ findings = [] }: Hop, ...codes: CauseCode[]): boolean {
+  return findings.some(({ code }) => codes.includes(code as CauseCode));
+}
+
+/** The hop with each finding rewritten, by a caller that knows more of the flow than the hop did. */
+export function amended(hop: Hop, amend: (finding: Finding) => Partial<Finding>): Hop {
+  return { ...hop, findings: hop.findings?.map((finding) => ({ ...finding, ...amend(finding) })) };
+}
+
 /** The hop with advice in place of its findings' own fixes. */
 export function advising(hop: Hop, advice: string): Hop {
-  return { ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose: () => ({ advice }) })) };
+  return amended(hop, () => ({ propose: () => ({ advice }) }));
 }
 
 export type Step = readonly [name: string, hops: () => Hop | Hop[] | undefined];

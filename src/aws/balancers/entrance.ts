@@ -1,13 +1,11 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Call } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
-import type { Proposal } from '../../fix/change.js';
-
 import { ifKnown } from '../../inventory/unknown.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { anyOf, listOf } from '../../text/words.js';
-import { denied, type Hop, type Path } from '../../trace/path.js';
+import { advising, denied, type Hop, type Path } from '../../trace/path.js';
 import { bestFirst } from '../trace/group-fix.js';
 import { groupsNamed, permissionsOf, showGroup } from '../trace/group-rules.js';
 import { publicAccessHop } from '../trace/internet.js';
@@ -20,6 +18,7 @@ import { locatedMembers, mergeMembers, nodesOf } from './ends.js';
 import { realChecks } from './health.js';
 import type { Balancer, Listener } from './model.js';
 
+/** The security groups that a client has to pass: the load balancer's, or else those of its targets. */
 interface Door {
   groupIds: string[];
   protocol: Protocol;
@@ -48,17 +47,15 @@ export function entranceOf(world: World, balancer: Balancer, listener: Listener)
 function borderHops(world: World, to: Place, ends: Pick<Trip, 'protocol' | 'port'>): Hop[] {
   const trip = { ...ends, from: outside('the internet', PUBLIC), to };
   const acls = (['request', 'reply'] as const).flatMap((way) => ifKnown(() => aclHop(world, trip, way)) ?? []);
-  const propose = (): Proposal => admitClients(`${ends.protocol}/${ends.port}`);
+  const advice = admitClients(`${ends.protocol}/${ends.port}`);
   return [
     publicAccessHop(to, `the internet cannot reach ${to.label}`) ?? [],
-    acls
-      .filter(({ status }) => status === 'denied')
-      .map((hop) => ({ ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose })) })),
+    acls.filter(({ status }) => status === 'denied').map((hop) => advising(hop, advice)),
   ].flat();
 }
 
-function admitClients(service: string): Proposal {
-  return { advice: `Admit the clients on ${service}. For the exact rule, run this again with --set client=RANGE.` };
+function admitClients(service: string): string {
+  return `Admit the clients on ${service}. For the exact rule, run this again with --set client=RANGE.`;
 }
 
 function doorsOf(world: World, balancer: Balancer, { port, protocols, pools }: Listener): Door[] {
@@ -100,6 +97,6 @@ function shutHop(world: World, balancer: Balancer, door: Door): Hop | undefined 
       ? `${balancer.label} is internet-facing and keeps client addresses, but no rule of ${names} admits a public address to its targets on ${service}.`
       : `${balancer.label} listens on ${service}, but no rule of ${names} admits anyone there.`,
     evidence: ranges.length > 0 ? [`Only ${listOf(ranges)} may connect, which is enough for the health checks.`] : [],
-    propose: () => admitClients(service),
+    propose: () => ({ advice: admitClients(service) }),
   });
 }

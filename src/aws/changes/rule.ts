@@ -22,7 +22,8 @@ export function descriptionOf(rule: SecurityGroupRule): string {
 }
 
 export function peerName({ peer }: SecurityGroupRule): string {
-  return 'cidr' in peer ? peer.cidr : 'groupId' in peer ? peer.groupId : peer.prefixListId;
+  if ('cidr' in peer) return peer.cidr;
+  return 'groupId' in peer ? peer.groupId : peer.prefixListId;
 }
 
 export function ruleName(rule: SecurityGroupRule): string {
@@ -38,15 +39,13 @@ export function portsOf({ protocol, fromPort, toPort }: SecurityGroupRule): IpPe
 }
 
 export function permissionOf(rule: SecurityGroupRule): IpPermission {
-  const Description = descriptionOf(rule);
-  return {
-    ...portsOf(rule),
-    ...('cidr' in rule.peer
-      ? { IpRanges: [{ CidrIp: rule.peer.cidr, Description }] }
-      : 'groupId' in rule.peer
-        ? { UserIdGroupPairs: [{ GroupId: rule.peer.groupId, Description }] }
-        : { PrefixListIds: [{ PrefixListId: rule.peer.prefixListId, Description }] }),
-  };
+  return { ...portsOf(rule), ...peerListOf(rule, descriptionOf(rule)) };
+}
+
+function peerListOf({ peer }: SecurityGroupRule, Description: string): IpPermission {
+  if ('cidr' in peer) return { IpRanges: [{ CidrIp: peer.cidr, Description }] };
+  if ('groupId' in peer) return { UserIdGroupPairs: [{ GroupId: peer.groupId, Description }] };
+  return { PrefixListIds: [{ PrefixListId: peer.prefixListId, Description }] };
 }
 
 export function authorize(rule: SecurityGroupRule): Call {

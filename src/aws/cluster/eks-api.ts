@@ -6,7 +6,7 @@ import { clusterOf } from '../../inventory/view.js';
 import { addresses, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { type Hop, type Path, pathOf, unknown } from '../../trace/path.js';
+import { amended, blames, type Hop, type Path, pathOf, unknown } from '../../trace/path.js';
 import type { EksEndpointAccess } from '../changes/eks-endpoint-access.js';
 import { accessOf } from '../changes/forms/endpoint.js';
 import { dnsHostnames, dnsSupport } from '../kinds/network.js';
@@ -107,10 +107,10 @@ function dnsAttributesOff(world: World): string[] {
 // Says why a client in the VPC dials the public endpoint, though the private one is on.
 function withDnsReason(world: World, hop: Hop): Hop {
   const isPrivate = accessOf(eksClusterOf(world).resourcesVpcConfig).endpointPrivateAccess;
-  const off = listOf((isPrivate && hop.findings && ifKnown(() => dnsAttributesOff(world))) || []);
+  if (!isPrivate || !hop.findings) return hop;
+  const off = listOf(ifKnown(() => dnsAttributesOff(world)) ?? []);
   if (!off) return hop;
-  const findings = hop.findings?.map((finding) => ({
-    ...finding,
+  return amended(hop, (finding) => ({
     evidence: [
       `Private access is on, but ${homeVpc(world)} has ${off} off, so the endpoint's name leads to the public one.`,
       ...finding.evidence,
@@ -123,7 +123,6 @@ function withDnsReason(world: World, hop: Hop): Hop {
       };
     },
   }));
-  return { ...hop, findings };
 }
 
 function outsideResolver({ label }: Endpoint): Unknown {
@@ -149,15 +148,15 @@ function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[]
       ]),
     ];
   const [hops, seen] = isInVpc(world, from)
-    ? [world.connect(flow).map((hop) => orPrivately(world, from, hop)), cross(world, flow).seen]
+    ? [world.connect(flow).map((hop) => proposingPrivateAccess(world, from, hop)), cross(world, flow).seen]
     : [[], [outside(from.label, from.addresses)]];
   const all = [...hops, ...sideBySide(seen.map((client) => [allowListHop(world, client)]))];
   return [pathOf(flow, isInVpc(world, from) ? all.map((hop) => withDnsReason(world, hop)) : all)];
 }
 
 // A VPC that is meant to do without the internet needs the private endpoint, not a NAT gateway.
-function orPrivately(world: World, from: Endpoint, hop: Hop): Hop {
-  if (!hop.findings?.some(({ code }) => code === 'route') || !ifKnown(() => isCutOff(world, from))) return hop;
+function proposingPrivateAccess(world: World, from: Endpoint, hop: Hop): Hop {
+  if (!blames(hop, 'route') || !ifKnown(() => isCutOff(world, from))) return hop;
   const { name: cluster = '', resourcesVpcConfig } = eksClusterOf(world);
   const { publicAccessCidrs: keep, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
   if (endpointPrivateAccess) return hop;
@@ -168,13 +167,11 @@ function orPrivately(world: World, from: Endpoint, hop: Hop): Hop {
     add: [],
     enablePrivateAccess: true,
   };
-  const findings = hop.findings.map((finding) => ({
-    ...finding,
+  return amended(hop, (finding) => ({
     evidence: [
       ...finding.evidence,
       `endpointPrivateAccess of ${cluster} is off, so clients in the VPC need the internet.`,
     ],
     propose: () => ({ changes: [change] }),
   }));
-  return { ...hop, findings };
 }

@@ -14,7 +14,7 @@ import { outside, type Place, SOMEWHERE_PUBLIC, sited } from '../trace/place.js'
 import { exitsOf, tableOf } from '../trace/routes.js';
 import { homeVpc, prefixList } from '../trace/vpc.js';
 import { isAvailable, missingEndpoint } from './endpoint-fix.js';
-import { COMPUTE_TYPE } from './machines.js';
+import { isOnFargate } from './machines.js';
 
 const HTTPS = 443;
 
@@ -41,8 +41,7 @@ export function joinTargets(world: World): Target[] {
   const services = needed.map((service): Target => {
     const target = serviceTarget(world, service, https(`the ${service} service`));
     // AWS makes a Fargate node's interface itself.
-    const isSpared = ({ node }: Endpoint): boolean => service === 'ec2' && node?.labels[COMPUTE_TYPE] === 'fargate';
-    return { ...target, reach: (from) => (isSpared(from) ? [] : target.reach(from)) };
+    return { ...target, reach: (from) => (service === 'ec2' && isOnFargate(from) ? [] : target.reach(from)) };
   });
   if (clusterOf(world).flavour === 'eks') return services;
   // kops downloads its binaries, unless the cluster is cut off on purpose and has them mirrored.

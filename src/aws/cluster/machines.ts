@@ -19,6 +19,10 @@ export const machinesOf = derived((view: View): Instance[] =>
 
 export const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
 
+export function isOnFargate({ node }: Endpoint): boolean {
+  return node?.labels[COMPUTE_TYPE] === 'fargate';
+}
+
 /** Fargate gives each pod a Node, with no instance behind it. Only Kubernetes lists them. */
 export function fargateNodes(view: View): Endpoint[] {
   const all = clusterOf(view).flavour === 'eks' ? view.inventory.listing(nodes).items : [];

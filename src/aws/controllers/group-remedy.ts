@@ -1,6 +1,5 @@
 import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import { sortBy, uniq } from 'es-toolkit';
-
 import type { View } from '../../inventory/view.js';
 import { type Tag, tagChange } from '../changes/tag.js';
 import { kopsClusterOf } from '../owners.js';

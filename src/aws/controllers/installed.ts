@@ -39,9 +39,10 @@ export function controllerOf(
   deployment?: V1Deployment,
 ): Controller {
   const values = (name: string): string[] =>
-    words.flatMap((word, at) =>
-      word === `--${name}` ? (words[at + 1] ?? []) : word.startsWith(`--${name}=`) ? word.slice(name.length + 3) : [],
-    );
+    words.flatMap((word, at) => {
+      if (word === `--${name}`) return words[at + 1] ?? [];
+      return word.startsWith(`--${name}=`) ? word.slice(name.length + 3) : [];
+    });
   // Kubernetes fills in $(VARIABLE) from the environment, which is not kept.
   const flag = (name: string): string | undefined => values(name).findLast((value) => !value.includes('$('));
   const pairs = (name: string): Record<string, string> =>

@@ -16,6 +16,7 @@ import { cniSetting, vpcCni } from '../trace/cni.js';
 import { holderAt, holdersOf } from '../trace/holders.js';
 import { homeVpc, rangeOfSubnet, subnetOf } from '../trace/vpc.js';
 
+const FARGATE_PROFILE = 'Fargate profile';
 const PREFIX = 16;
 /** A new interface takes one address for itself, and one more for its first pod. */
 const ROOM_FOR_A_POD = 2;
@@ -46,28 +47,27 @@ export function podSubnets(view: View): Value<typeof PodSubnetType>[] {
   const ofNodes = uniq([...ofMachines, ...ofGroups]);
   const isAuto = ifKnown(() => isAutoMode(view));
   const podsShare = !ofPods && (isAuto || ifKnown(() => vpcCni(view) !== undefined) !== false);
+  const listedIn = (id: string): string => {
+    if (!ofNodes.includes(id) && !ofPods?.includes(id)) return FARGATE_PROFILE;
+    if (isAuto) return 'NodeClass';
+    return ofNodes.includes(id) ? 'node group' : 'ENIConfig';
+  };
   return uniq([...ofNodes, ...(ofPods ?? []), ...ofFargate]).map((id) => {
     const subnet = subnetOf(view, vpcId, id);
-    const isFargates = !ofNodes.includes(id) && !ofPods?.includes(id);
-    const hasPods = podsShare || isFargates || ofPods?.includes(id);
+    const isFargateOnly = listedIn(id) === FARGATE_PROFILE;
+    const hasPods = podsShare || isFargateOnly || ofPods?.includes(id);
     return {
       id,
       zone: `${subnet.AvailabilityZone}`,
       range: `${subnet.CidrBlock}`,
       holds: [ofNodes.includes(id) && 'nodes', hasPods && 'pods'].filter(Boolean).join(' and '),
-      listedIn: isFargates
-        ? 'Fargate profile'
-        : isAuto
-          ? 'NodeClass'
-          : ofNodes.includes(id)
-            ? 'node group'
-            : 'ENIConfig',
+      listedIn: listedIn(id),
       free: subnet.AvailableIpAddressCount ?? 0,
       get freePrefixes() {
-        return hasPods && !isFargates && usesPrefixes(view) ? freePrefixesOf(view, subnet) : undefined;
+        return hasPods && !isFargateOnly && usesPrefixes(view) ? freePrefixesOf(view, subnet) : undefined;
       },
       get overflow() {
-        return podsShare && !isFargates ? overflowOf(view, subnet) : [];
+        return podsShare && !isFargateOnly ? overflowOf(view, subnet) : [];
       },
     };
   });

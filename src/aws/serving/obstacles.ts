@@ -10,7 +10,8 @@ import { keyOf } from '../../kubernetes/kinds/define.js';
 import { toAddress } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { COMPUTE_TYPE } from '../cluster/machines.js';
+import { blames } from '../../trace/path.js';
+import { isOnFargate } from '../cluster/machines.js';
 import { claimOf } from '../controllers/claim.js';
 import { chooseGroups, type GroupChoice, holderOf, interfaceAt, nodeChoices } from '../controllers/group-choice.js';
 import { type Controller, controllerOf, installedController } from '../controllers/installed.js';
@@ -101,12 +102,11 @@ export function misfitOf(world: World, pool: PoolState): string | undefined {
     return pods.every((pod) => isOffVpc(world, pod))
       ? `the addresses of ${names} are on an overlay network, outside the VPC`
       : undefined;
-  const isOnFargate = pods.every(({ node }) => node?.labels[COMPUTE_TYPE] === 'fargate');
-  return isOnFargate && members.length === 0 ? `Fargate runs ${names}, and has no instances` : undefined;
+  return pods.every(isOnFargate) && members.length === 0 ? `Fargate runs ${names}, and has no instances` : undefined;
 }
 
 function isClosed({ hops }: PoolState): boolean {
-  return hops.some(({ findings }) => findings?.some(({ code }) => code === 'security-group-ingress'));
+  return hops.some((hop) => blames(hop, 'security-group-ingress'));
 }
 
 function backendsOf(pool: PoolState): Endpoint[] {

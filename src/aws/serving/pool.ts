@@ -4,7 +4,7 @@ import { directTarget, type World } from '../../facts/world.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import type { Finding } from '../../trace/finding.js';
-import type { Path, Target } from '../../trace/path.js';
+import { amended, type Path, type Target } from '../../trace/path.js';
 import { locatedMembers, mergeMembers, nodesOf } from '../balancers/ends.js';
 import { checkPaths, idleHops, zoneHops } from '../balancers/health.js';
 import type * as aws from '../balancers/model.js';
@@ -113,17 +113,14 @@ export function advised(world: World, purpose: Purpose, target: Target): Target 
       return undefined;
     return `${request.label} names its own security groups, so the controller opens none for it. To have it do so, set ${prefix}manage-backend-security-group-rules to "true".`;
   };
-  const advise = (finding: Finding): Finding => ({
-    ...finding,
+  const advise = (finding: Finding): Partial<Finding> => ({
     propose() {
       const proposal = finding.propose?.() ?? {};
       return { ...proposal, advice: [proposal.advice, adviceFor(finding.code)].filter(Boolean).join(' ') || undefined };
     },
   });
   const reach = (from: Endpoint): Path[] =>
-    target
-      .reach(from)
-      .map((path) => ({ ...path, hops: path.hops.map((hop) => ({ ...hop, findings: hop.findings?.map(advise) })) }));
+    target.reach(from).map((path) => ({ ...path, hops: path.hops.map((hop) => amended(hop, advise)) }));
   return { ...target, reach };
 }
 

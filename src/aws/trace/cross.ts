@@ -5,7 +5,7 @@ import { type Addresses, ANYWHERE, addresses, familyOf, PUBLIC, showAddresses } 
 import { RangeSet } from '../../net/range-set.js';
 import { shell } from '../../text/shell.js';
 import { type Endpoint, type Flow, onSameNode } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop } from '../../trace/path.js';
+import { allowed, amended, blames, denied, type Hop } from '../../trace/path.js';
 import { machineAddresses } from '../cluster/machines.js';
 import { dnsSupport } from '../kinds/network.js';
 import { cniSetting } from './cni.js';
@@ -123,14 +123,9 @@ function isMasqueraded(view: View, from: Endpoint, to: Place): boolean {
 
 // The node's public address would serve, if the pod were given it.
 function withSnatSetting(view: View, hop: Hop): Hop {
-  if (!hop.findings?.some(({ code }) => code === 'no-public-address')) return hop;
+  if (!blames(hop, 'no-public-address')) return hop;
   if (ifKnown(() => cniSetting(view, EXTERNAL_SNAT)) !== 'true') return hop;
   const why = `aws-node has ${EXTERNAL_SNAT}=true, so pods keep their own address and need a route to a NAT gateway.`;
   const advice = `Run the nodes in a subnet that routes to a NAT gateway. If they have public addresses, setting ${EXTERNAL_SNAT}=false works too.`;
-  const findings = hop.findings.map((one) => ({
-    ...one,
-    evidence: [why, ...one.evidence],
-    propose: () => ({ advice }),
-  }));
-  return { ...hop, findings };
+  return amended(hop, ({ evidence }) => ({ evidence: [why, ...evidence], propose: () => ({ advice }) }));
 }

@@ -2,7 +2,6 @@ import type { NatGateway, RouteTable } from '@aws-sdk/client-ec2';
 import type { Proposal } from '../../fix/change.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { addresses, showAddresses } from '../../net/addresses.js';
-
 import { allowed, denied, type Hop } from '../../trace/path.js';
 import { natGateways, routeTables } from '../kinds/network.js';
 import { EPHEMERAL, outside, type Place, SOMEWHERE_PUBLIC } from './place.js';
@@ -19,7 +18,6 @@ export function lacksPublicAddress({ shownAs }: Place): boolean {
 /** The gateway serves only addresses that have a public one, in subnets where Block Public Access lets it. */
 export function gatewayHop({ near, far, exit, isReply }: Departure): Hop {
   const { SubnetId = '' } = near.subnet ?? {};
-
   if (lacksPublicAddress(near)) {
     return denied(GATEWAY, `no public address on ${near.label}`, {
       code: 'no-public-address',

@@ -7,7 +7,7 @@ import { addresses, showAddresses } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, type Flow, ipv4 } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop, statusOf } from '../../trace/path.js';
+import { advising, allowed, denied, type Hop, statusOf } from '../../trace/path.js';
 import { networkInterfaces, routeTables } from '../kinds/network.js';
 import { COMMON_TUNNELS, type Tunnel, tunnelsOf, vpcCni } from './cni.js';
 import { holdersOf } from './holders.js';
@@ -149,7 +149,7 @@ function routed(view: View, flow: Flow, nodesOf: Pair): Hop[] {
 function withoutFix(hop: Hop): Hop {
   const advice =
     "The cloud controller keeps one route for each node's pod range, in the one table tagged for the cluster. Read its log, and check the table's quota of routes.";
-  return { ...hop, findings: hop.findings?.map((finding) => ({ ...finding, propose: () => ({ advice }) })) };
+  return advising(hop, advice);
 }
 
 function interfaceAt(view: View, node: Place): string {

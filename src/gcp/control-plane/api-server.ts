@@ -6,7 +6,7 @@ import { clusterOf } from '../../inventory/view.js';
 import { addresses, familyOf, PRIVATE, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import { type Endpoint, endpointAt } from '../../trace/endpoint.js';
-import { allowed, denied, type Hop, type Path, type Target, walk } from '../../trace/path.js';
+import { allowed, blames, denied, type Hop, type Path, type Target, walk } from '../../trace/path.js';
 import { accessOf, gkeOf } from '../clusters.js';
 import type { GkeCluster } from '../kinds/clusters.js';
 import { regionOf } from '../links.js';
@@ -90,7 +90,7 @@ function hopsTo(world: World, { entrance, host }: Door, from: Endpoint, party: P
   const flow = { from, to: endpointAt(host, 'control plane'), protocol: 'tcp', port: PORT } as const;
   // Between a client on the internet and the public endpoint there is nothing of the VPC.
   const way = walk(['network', () => (entrance === 'public' && !party.machine ? [] : world.connect(flow))]);
-  const isShutOut = way.some((hop) => hop.findings?.some(({ code }) => code === 'no-public-address'));
+  const isShutOut = way.some((hop) => blames(hop, 'no-public-address'));
   return isShutOut ? way : [...way, ...walk([ALLOW_LIST, () => authorizedHop(world, party, entrance)])];
 }
 

@@ -6,7 +6,7 @@ import { ifKnown } from '../../inventory/unknown.js';
 import { type Addresses, addresses, familyOf } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
 import { type Endpoint, mergeAlike } from '../../trace/endpoint.js';
-import { follow, type Path, pathOf, type Target } from '../../trace/path.js';
+import { blames, follow, type Path, pathOf, type Target } from '../../trace/path.js';
 import { podEndpoint, protocolOf } from '../endpoints.js';
 import { pods } from '../kinds/workloads.js';
 import { holdsMembers, isLive } from '../members.js';
@@ -101,10 +101,7 @@ export function sealedPorts(world: World, key: string, number?: number): Call[] 
 export function workerPorts(world: World, from: Endpoint, protocol: Protocol, port: number): Target[] {
   const all = world.cloud.workers(world).map((to) => directTarget(world, to, protocol, port));
   const hasWay = (target: Target): boolean =>
-    follow(from, target).every(
-      ({ hops }) =>
-        !hops.some((hop) => hop.findings?.some(({ code }) => code === 'route' || code === 'no-public-address')),
-    );
+    follow(from, target).every(({ hops }) => !hops.some((hop) => blames(hop, 'route', 'no-public-address')));
   const addressable = mapTogether(all, (target) => (hasWay(target) ? [target] : [])).flat();
   return addressable.length > 0 ? addressable : all;
 }

@@ -4,7 +4,7 @@ import type { World } from '../../facts/world.js';
 import { derived, type View } from '../../inventory/view.js';
 import { ANYWHERE } from '../../net/addresses.js';
 import type { Endpoint } from '../../trace/endpoint.js';
-import { allowed, type Hop, type Path, statusOf } from '../../trace/path.js';
+import { advising, allowed, blames, type Hop, type Path, statusOf } from '../../trace/path.js';
 import { mergeByClass } from '../classes.js';
 import { nodeEndpoint, protocolOf } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
@@ -77,14 +77,7 @@ function closedToAll(ways: Hop[][]): Hop[][] {
     "Allow the clients' ranges with an ipBlock. For the exact policy, run again with: --set client=ADDRESS";
   return ways
     .filter((hops) => ['denied', 'unknown'].includes(statusOf(hops)))
-    .map((hops) =>
-      hops.map((hop) => ({
-        ...hop,
-        findings: hop.findings?.map((finding) =>
-          finding.code === 'network-policy-ingress' ? { ...finding, propose: () => ({ advice }) } : finding,
-        ),
-      })),
-    );
+    .map((hops) => hops.map((hop) => (blames(hop, 'network-policy-ingress') ? advising(hop, advice) : hop)));
 }
 
 const balancedNodes = derived(({ inventory }: World): Endpoint[] =>

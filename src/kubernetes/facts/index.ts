@@ -1,4 +1,5 @@
 import type { Fact } from '../../facts/fact.js';
+import { accessFacts } from '../balancing/access-facts.js';
 import { balancingFacts } from '../balancing/facts.js';
 import { dnsFacts } from './dns.js';
 import { endpointFacts } from './endpoints.js';
@@ -9,6 +10,7 @@ import { webhookFacts } from './webhooks.js';
 
 export const facts: Fact[] = [
   ...balancingFacts,
+  ...accessFacts,
   ...endpointFacts,
   ...serviceFacts,
   ...dnsFacts,

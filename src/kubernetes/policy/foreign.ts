@@ -16,8 +16,8 @@ export const installedPolicyKinds = derived((world: World): ForeignPolicy[] => {
     () => inventory.listing(customResourceDefinitions),
     () => statedEnforcement(world)?.otherKinds,
   );
-  const isDefined = (name: string): unknown =>
-    gap && stated ? false : inventory.find(customResourceDefinitions, undefined, name);
+  const isDefined = (name: string): boolean =>
+    !(gap && stated) && inventory.find(customResourceDefinitions, undefined, name) !== undefined;
   return foreignPolicies.filter(
     ({ kind }) => inventory.holds(kind) || stated?.includes(kind.resource) || isDefined(kind.resource),
   );

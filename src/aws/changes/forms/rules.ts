@@ -40,24 +40,26 @@ function formsOf(rules: SecurityGroupRule[], group: SecurityGroup | undefined, c
 }
 
 function terraformOf(rule: SecurityGroupRule, context: RenderContext): string {
-  const { groupId, direction, peer } = rule;
+  const { groupId, direction } = rule;
   const { IpProtocol, FromPort, ToPort } = portsOf(rule);
   const body = {
     description: descriptionOf(rule),
     ip_protocol: IpProtocol,
     from_port: FromPort,
     to_port: ToPort,
-    ...('cidr' in peer
-      ? { cidr_ipv4: peer.cidr }
-      : 'groupId' in peer
-        ? { referenced_security_group_id: referenceTo(peer.groupId, context) }
-        : { prefix_list_id: peer.prefixListId }),
+    ...terraformPeerOf(rule, context),
   };
   const type = `aws_vpc_security_group_${direction}_rule`;
   return terraformAddition(
     { type, name: ruleName(rule), parent: ['security_group_id', groupId], body, inline: direction },
     context,
   );
+}
+
+function terraformPeerOf({ peer }: SecurityGroupRule, context: RenderContext): object {
+  if ('cidr' in peer) return { cidr_ipv4: peer.cidr };
+  if ('groupId' in peer) return { referenced_security_group_id: referenceTo(peer.groupId, context) };
+  return { prefix_list_id: peer.prefixListId };
 }
 
 function cloudFormationOf(rule: SecurityGroupRule): [string, object] {
