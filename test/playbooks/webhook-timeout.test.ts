@@ -33,6 +33,24 @@ function withWebhook<S extends Sample>(sample: S, containerPort?: number, option
 
 describe('the path', () => {
   test.each([
+    ['eks-extension-metrics-api', undefined, CLEAR],
+    ['eks-extension-metrics-api', 'failing or missing response', 'inconclusive'],
+    ['other-api', undefined, 'route'],
+  ])('from subnets with no way out, to %s outside the VPC (failure: %s)', async (name, failure, outcome) => {
+    const sample = eksSample();
+    const { kubernetes } = sample;
+    sample.addRouteTable(sample.privateSubnets, []);
+    const workload = kubernetes.addWorkload({ namespace: 'kube-system', name, replicas: 0 });
+    const service = kubernetes.addService({ workload, ports: [{ port: 443 }], spec: { selector: undefined } });
+    Object.assign(kubernetes.endpointSlices.at(-1), {
+      ports: [{ name: '', port: 10443 }],
+      endpoints: [{ addresses: ['172.0.32.0'] }],
+    });
+    kubernetes.addApiService({ name: 'v1.metrics.eks.amazonaws.com', service, failure });
+    expect(outcomeOf(await diagnose({ playbook: 'webhook-timeout', replies: sample.replies() }))).toBe(outcome);
+  });
+
+  test.each([
     ['GKE with peering, on 10250', () => gkeSample(), 10250, CLEAR],
     ['GKE with peering, on 9443', () => gkeSample(), 9443, 'firewall-ingress'],
     ['GKE with a tunnel', () => gkeSample({ controlPlane: 'psc' }), 9443, CLEAR],

@@ -20,6 +20,8 @@ import { findWebhooks, serviceKeyOf, type Webhook } from '../webhooks/webhooks.j
 import { ServiceFaultType } from './services.js';
 
 const HTTPS = 443;
+/** Every EKS cluster has it. Its one endpoint is the control plane's own machine, at an address that is not in the VPC. */
+const ON_CONTROL_PLANE = 'kube-system/eks-extension-metrics-api';
 const NOUNS: Record<string, string> = {
   admission: 'Webhook',
   aggregated: 'Aggregated API',
@@ -40,7 +42,7 @@ const WebhookType = shape('Webhook', 'An admission webhook, an aggregated API or
   undeclared: [optional(ServiceFaultType), "Set when its pods declare other ports than the Service's `targetPort`."],
   caProblem: [optional(text), 'What is wrong with its `caBundle`: "is empty", "expired on ...".'],
   failure: [optional(text), 'Why the API server reports an aggregated API as not available.'],
-  targets: [list(TargetType), 'What the API server dials. None for a URL on its own machine.'],
+  targets: [list(TargetType), 'What the API server dials. None for a server on its own machine.'],
 });
 
 const GapType = shape('Gap', 'Something that could not be read.', {
@@ -94,6 +96,7 @@ function show(world: World, webhook: Webhook): Value<typeof WebhookType> {
       return caBundleProblem(webhook);
     },
     get targets() {
+      if (key === ON_CONTROL_PLANE) return [];
       return key === undefined ? urlTargets(world, webhook) : [serviceTarget(world, key, 'tcp', port, 'backends')];
     },
   };
