@@ -1,4 +1,5 @@
 import { loadCatalogue } from './diagnose/catalogue.js';
+import { checkOptions, REQUEST_OPTIONS, SCAN_OPTIONS } from './diagnose/check-options.js';
 import { examine } from './diagnose/examine.js';
 import type { ExamineOptions, Request, SessionOptions } from './diagnose/options.js';
 import type { Report } from './diagnose/report.js';
@@ -19,12 +20,14 @@ export interface DiagnoseOptions extends ScanOptions, Request {}
 
 /** Runs one playbook, named or picked from an error. It only reads, and never prints or exits. */
 export async function diagnose(options: DiagnoseOptions): Promise<Report> {
+  checkOptions(options, { ...REQUEST_OPTIONS, ...SCAN_OPTIONS });
   const current = await caseOf(options, await loadCatalogue(options.playbooks));
   return examine(await openSession(options), current, options);
 }
 
 /** Runs every playbook that needs no input, and reports each root cause once. */
 export async function scan(options: ScanOptions = {}): Promise<Report> {
+  checkOptions(options, SCAN_OPTIONS);
   const catalogue = await loadCatalogue(options.playbooks);
   return scanSession(await openSession(options), catalogue, options);
 }

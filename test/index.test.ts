@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { openSession } from '../src/diagnose/session.js';
 import { diagnose, scan, UsageError } from '../src/index.js';
 import { incidentOf } from '../src/sample/incidents/index.js';
 import { scratchFile } from './support/run.js';
@@ -68,4 +69,24 @@ test('the built library neither prints nor exits, whether it finds a cause or re
     console.log(verdict, isRefused);`;
   const { all } = await execa(process.execPath, ['--input-type=module', '-e', program], { all: true });
   expect(all).toBe('cause-found true');
+});
+
+test.each([
+  [{ snapshot: 'cluster.json' }, 'Did you mean snapshots?'],
+  [{ snapshots: 'cluster.json' }, 'must be an array of strings'],
+  [{ error: new Error('failed calling webhook') }, 'must be a string'],
+  [{ set: { port: '443' } }, 'no option set'],
+])('the options %o are refused before anything is read', async (options, message) => {
+  const onEvent = vi.fn();
+  const error = await diagnose({ playbook, onEvent, ...options }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(UsageError);
+  expect(error.message).toContain(message);
+  expect(onEvent).not.toHaveBeenCalled();
+});
+
+test('many calls can listen to the signal with no warning from Node', async () => {
+  const warn = vi.spyOn(process, 'emitWarning');
+  const { signal } = await openSession({ replies: replies(), signal: new AbortController().signal });
+  for (let call = 0; call < 20; call++) signal.addEventListener('abort', () => call);
+  expect(warn).not.toHaveBeenCalled();
 });

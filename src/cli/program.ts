@@ -1,7 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { inert } from '../text/inert.js';
-import { didYouMean } from '../text/words.js';
 import { start } from './commands/start.js';
 import { FLAG_GROUPS, type Flags, playbookFolders, refuseEmpty, refuseRequest } from './flags.js';
 
@@ -18,8 +17,8 @@ Exit status: 0 no cause, or all fixed; 1 a cause stands; 2 bad input or no acces
 3 inconclusive; 4 a fix failed; 70 a crash.`;
 
 const SHARED_FLAGS = `
-It also takes the flags of netdoctor --help, such as --context, --cluster,
---snapshot and --format.`;
+It also takes the flags of netdoctor --help, such as --context, --cluster and
+--snapshot.`;
 
 export const program: Command = new Command('netdoctor')
   .description('Finds the cause of a network fault in a kops, EKS or GKE cluster, and its narrowest fix.')
@@ -41,12 +40,11 @@ async function exitWith(status: Promise<number>): Promise<void> {
   process.exitCode = await status;
 }
 
-program
+const scan = program
   .command('scan')
   .description('run every playbook that needs no input')
   .addHelpText('after', SHARED_FLAGS)
-  .hook('preAction', () => refuseRequest(flags(), 'scan'))
-  .action(async () => exitWith((await import('./commands/diagnose.js')).runScan(flags())));
+  .hook('preAction', () => refuseRequest(flags(), 'scan'));
 
 program
   .command('trace')
@@ -125,6 +123,7 @@ program
   .option('--redact', 'replace names, ids and addresses')
   .addOption(new Option('--key <file>', 'where the key to them goes (default: FILE.key)').implies({ redact: true }))
   .addOption(new Option('--script', 'print aws, gcloud and kubectl commands that do it').conflicts(['redact', 'key']))
+  .addHelpText('after', SHARED_FLAGS)
   .action(async (file, options) =>
     exitWith((await import('./commands/collect.js')).runCollect(file, options, flags())),
   );
@@ -133,22 +132,22 @@ program
   .command('translate')
   .description('put the real names back into a report on a redacted snapshot')
   .argument('<key>', 'the key that `collect --redact` wrote')
-  .argument('[text...]', 'the text (default: stdin)')
+  .argument('[text...]', 'the text itself (default: stdin)')
   .option('--hide', 'the other way: redact an input or an error')
   .action(async (key, text, options) =>
     exitWith((await import('./commands/translate.js')).runTranslate(key, text, options)),
   );
 
 // Set last, since subcommands inherit the allowance.
+byDefault(scan, async () => exitWith((await import('./commands/diagnose.js')).runScan(flags())));
 byDefault(playbooks, listPlaybooks);
 byDefault(program, () => exitWith(start(flags(), program)));
 
-/** With an action of its own, a command has to suggest its subcommands itself. */
+/** For a command that takes no argument, and says what a stray one may have meant. */
 function byDefault(command: Command, action: () => Promise<void>): void {
-  command.allowExcessArguments().action(() => {
-    const [word] = command.args;
+  command.allowExcessArguments().action(async () => {
     const names = command.commands.map((inner) => inner.name());
-    if (word) command.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
+    if (command.args.length > 0) await (await import('./stray-word.js')).refuseStray(command.args, names, flags());
     return action();
   });
 }

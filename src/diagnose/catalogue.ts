@@ -4,7 +4,7 @@ import { uniqBy } from 'es-toolkit';
 import type { Playbook } from '../playbook/schema.js';
 import { vocabulary } from '../providers.js';
 import { messageOf, UsageError } from '../text/usage-error.js';
-import { didYouMean } from '../text/words.js';
+import { anyOf, didYouMean } from '../text/words.js';
 import { builtinPlaybooks } from './builtin-playbooks.js';
 
 const IS_FILE = /\.ya?ml$/i;
@@ -21,10 +21,12 @@ export async function loadCatalogue(folders: readonly string[] = []): Promise<Pl
 export async function findPlaybook(name: string, catalogue: readonly Playbook[]): Promise<Playbook> {
   const playbook = IS_FILE.test(name) ? await loadFile(name) : catalogue.find(({ id }) => id === name);
   if (playbook) return playbook;
+  if (name === 'scan') throw new UsageError('scan is a command.', 'Run: netdoctor scan');
   const ids = catalogue.map(({ id }) => id);
+  const longer = ids.filter((id) => id.includes(name));
   throw new UsageError(
-    `There is no playbook ${name}.${didYouMean(name, ids)}`,
-    'See them all: netdoctor playbooks list',
+    `There is no playbook ${name}.${longer.length > 0 ? ` Did you mean ${anyOf(longer)}?` : didYouMean(name, ids)}`,
+    'Your own need --playbooks DIR. See them all: netdoctor playbooks list',
   );
 }
 

@@ -70,10 +70,10 @@ function missing({ settings, clouds }: Aim, clusters: Cluster[]): Gap {
       : `No kops, EKS or GKE cluster was found${place ? ` in ${place}` : ''}.`,
     settle:
       names.length > 0
-        ? `Choose one of ${listOf(
+        ? `Name one that is in reach, with --cluster: ${listOf(
             clusters.map(({ name, location }) => `${name} in ${location}`),
             20,
-          )} with --cluster.`
+          )}.`
         : 'Say where it is with --region and --profile, or --project and --location.',
   };
 }

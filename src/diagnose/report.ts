@@ -18,7 +18,7 @@ export interface Report {
   /** The causes that were found, and left out with `--ignore`. Absent when there is none. */
   ignored?: Ignored[];
   paths: ReportPath[];
-  ruledOut: { title: string; reason: string }[];
+  ruledOut: { playbook: string; title: string; reason: string }[];
   unknown: (Gap & { checks: string[] })[];
   /** Failures that the APIs show, which make the symptom real. */
   observed: string[];

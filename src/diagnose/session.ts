@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { CloudProvider } from '../facts/provider.js';
 import type { World } from '../facts/world.js';
 import type { Change } from '../fix/change.js';
@@ -38,7 +39,8 @@ export interface Session {
 }
 
 export async function openSession(options: SessionOptions): Promise<Session> {
-  const { snapshots, replies, signal, onEvent, ...rest } = options;
+  const { snapshots, replies, onEvent, ...rest } = options;
+  const signal = options.signal && shareable(options.signal);
   signal?.throwIfAborted();
   const { kubeconfig, context, cluster, region, profile, networkProfile, project, location } = rest;
   const settings = { kubeconfig, context, cluster, region, profile, networkProfile, project, location };
@@ -72,6 +74,13 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     holding: (changes) => over(simulate(world, changes)),
   });
   return over(worldOver(opened.inventory));
+}
+
+/** Every open call listens to it, and past ten listeners Node prints a warning. */
+function shareable(given: AbortSignal): AbortSignal {
+  const signal = AbortSignal.any([given]);
+  setMaxListeners(0, signal);
+  return signal;
 }
 
 /** A copy of the world that holds the changes. */

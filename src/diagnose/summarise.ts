@@ -42,7 +42,7 @@ export function summarise({ cases, outcomes, remarks, causes, ignored, probes }:
     paths: reportPaths(paths),
     ruledOut: outcomes
       .filter(({ state }) => state === 'ruled-out')
-      .map(({ title, reason = '' }) => ({ title, reason })),
+      .map(({ playbook, title, reason = '' }) => ({ playbook, title, reason })),
     unknown,
     observed,
     notCovered: uniq([

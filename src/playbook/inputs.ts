@@ -11,7 +11,7 @@ export function ruleOf(input: Input): InputRule {
   const rule = INPUT_TYPES[input.type ?? 'text'];
   if (!oneOf) return rule;
   const parse = (value: string): unknown => (oneOf.includes(value) ? rule.parse(value) : undefined);
-  return { ...rule, expected: `one of ${listOf(oneOf, Infinity)}`, parse };
+  return { ...rule, expected: listOf(oneOf, Infinity, 'or'), parse };
 }
 
 /** Why the value will not do, or undefined if it will. */
@@ -32,7 +32,7 @@ export function checkInputs(playbook: Playbook, inputs: Inputs): void {
       );
     }
     const objection = objectionTo(value, input);
-    if (objection) throw new UsageError(`"${value}" is not a valid ${name}.`, objection);
+    if (objection) throw new UsageError(`"${value}" is not a valid value for "${name}".`, objection);
   }
 }
 

@@ -4,8 +4,8 @@ import { targetLine, verdictLine } from './phrases.js';
 
 /** A cause is a failure and a hypothesis that is ruled out a pass. An unknown is an error, so that CI shows no all-clear. */
 export function renderJunit(report: Report): string {
-  const testCase = (name: string, result: object = {}): object => ({
-    '@classname': `netdoctor.${report.playbook}`,
+  const testCase = (name: string, result: object, playbook = report.playbook): object => ({
+    '@classname': `netdoctor.${playbook}`,
     '@name': name,
     ...result,
   });
@@ -19,7 +19,7 @@ export function renderJunit(report: Report): string {
     testCase(checks[0] ?? report.title, { error: { '@type': 'unknown', '@message': what, '#text': settle } }),
   );
   const skipped = (report.ignored ?? []).map(({ id, summary }) => testCase(id, { skipped: { '@message': summary } }));
-  const passes = report.ruledOut.map(({ title }) => testCase(`Ruled out: ${title}`));
+  const passes = report.ruledOut.map(({ playbook, title }) => testCase(`Ruled out: ${title}`, {}, playbook));
   const cases = [...failures, ...errors, ...skipped, ...passes];
   const counts = {
     '@tests': cases.length,

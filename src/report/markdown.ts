@@ -45,10 +45,7 @@ export function renderMarkdown(report: Report): string {
       'Where to look next',
       report.otherwise.map(({ suspect, check }) => [paragraph(suspect), code(check, 'sh')]),
     ),
-    ...section(
-      'Ruled out',
-      report.ruledOut.map(({ title, reason }) => `${title}. ${reason}`),
-    ),
+    ...ruledOutOf(report),
     ...section('Not covered', report.notCovered),
   ];
   return markdownOf(children);
@@ -85,6 +82,13 @@ function fixOf(fix: Fix): RootContent[] {
     ...[...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat().map(paragraph),
     ...Object.entries(fix.formats).flatMap(([name, text]) => [heading(4, name), code(text, LANGUAGES[name])]),
   ];
+}
+
+function ruledOutOf({ ruledOut, playbook }: Report): RootContent[] {
+  if (ruledOut.length === 0) return [];
+  // Among all playbooks, "Its Service is gone" needs its symptom.
+  const rows = [['Symptom', 'Suspicion', 'Why not'], ...ruledOut.map((row) => [row.playbook, row.title, row.reason])];
+  return [heading(2, 'Ruled out'), table(playbook === 'scan' ? rows : rows.map((row) => row.slice(1)))];
 }
 
 function answerOf(answer: unknown): RootContent {

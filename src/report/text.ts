@@ -56,11 +56,17 @@ export function writeRemarks(page: Page, report: Report): void {
     'Where to look next',
     report.otherwise.map(({ suspect, check }) => [suspect, check]),
   );
-  const ruledOut = report.ruledOut.map(({ title, reason }) =>
-    report.causes.length > 0 ? title : `${title}. ${page.paint('dim', reason)}`,
-  );
-  page.list('Ruled out', report.playbook === 'scan' ? [] : ruledOut);
+  if (report.playbook !== 'scan') writeRuledOut(page, report);
   page.list('Not covered', report.notCovered);
+}
+
+/** The reasons matter only while no cause is known. */
+function writeRuledOut(page: Page, { ruledOut, causes }: Report): void {
+  if (ruledOut.length > 0) page.gap().prose(page.paint('bold', 'Ruled out'), '  ');
+  for (const { title, reason } of ruledOut) {
+    page.prose(title, '    - ');
+    if (causes.length === 0) page.prose(page.paint('dim', reason), '      ');
+  }
 }
 
 export function renderApplied(applied: Applied, options: TextOptions = {}): string {

@@ -1,7 +1,8 @@
+import { countBy, sumBy } from 'es-toolkit';
 import type { Report } from '../diagnose/report.js';
 import type { Menu, Option } from './front-end.js';
 
-/** The options that hold every word of the text; failing that, those that hold the most. */
+/** The options that hold every word of the text; failing that, those that hold the most and the rarest. */
 export function search<T>(options: Option<T>[], text: string, wordsOf = shownWords<T>): Option<T>[] {
   const words = [...new Set(text.toLowerCase().split(/\s+/).filter(Boolean))];
   const scored = options.map((option) => {
@@ -9,11 +10,18 @@ export function search<T>(options: Option<T>[], text: string, wordsOf = shownWor
     return { option, found: words.filter((word) => known.includes(word)) };
   });
   const whole = scored.filter(({ found }) => found.length === words.length);
-  const partial = scored
-    .map(({ option, found }) => ({ option, score: found.filter((word) => word.length > 3).length }))
+  if (whole.length > 0) return whole.map(({ option }) => option);
+
+  const holders = countBy(
+    scored.flatMap(({ found }) => found),
+    (word) => word,
+  );
+  const weightOf = (word: string): number => (word.length > 3 ? 1 / (holders[word] ?? 1) : 0);
+  return scored
+    .map(({ option, found }) => ({ option, score: sumBy(found, weightOf) }))
     .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score);
-  return (whole.length > 0 ? whole : partial).map(({ option }) => option);
+    .sort((a, b) => b.score - a.score)
+    .map(({ option }) => option);
 }
 
 /** A fixed list that typing filters. */

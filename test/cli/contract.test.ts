@@ -25,7 +25,15 @@ test.each([
   ['a misspelt subcommand', ['playbooks', 'lsit'], 'Did you mean list?'],
   ['a misspelt playbook', ['--playbook', 'dns-timeot'], 'Did you mean dns-timeout?'],
   ['a misspelt input', [...HANGS, '--set', 'clinet=10.0.0.1'], 'Did you mean client?'],
-  ['a malformed address', [...HANGS, '--set', 'client=10.0.0.300'], 'is not a valid client'],
+  ['a malformed address', [...HANGS, '--set', 'client=10.0.0.300'], 'is not a valid value for "client"'],
+  ['a part of a playbook', ['--playbook', 'load-balancer-'], 'load-balancer-pending or load-balancer-unhealthy?'],
+  ['a scan as a playbook', ['--playbook', 'scan'], 'Run: netdoctor scan'],
+  ['a playbook as a command', ['dns-timeout'], 'netdoctor --playbook dns-timeout'],
+  ['an error with no flag', ['failed', 'calling', 'webhook'], "--error 'TEXT'"],
+  ['two inputs after one flag', [...HANGS, '--set', 'client=10.0.0.1', 'endpoint=a:1'], 'its own --set'],
+  ['two snapshots after one flag', ['scan', ...HEALTHY, HEALTHY[1]], 'its own --snapshot'],
+  ['a snapshot to standard output', ['collect', '-', ...HEALTHY], 'plain JSON file'],
+  ['a wizard with no terminal', HEALTHY, 'needs a terminal'],
   ['an unknown error', ['--error', 'the moon is full'], 'netdoctor playbooks list'],
   ['an empty error', ['--error', ' '], '--error is empty'],
   ['an empty context', ['scan', '--context', ''], '--context is empty'],
@@ -117,4 +125,15 @@ test.runIf(process.platform === 'linux')('a report that cannot be written is an 
     reject: false,
   })`sh -c ${'"$@" >/dev/full'} sh ${process.execPath} ${ENTRY} --demo`;
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('could not be written') });
+});
+
+test("the demo's scan has something to find", async () => {
+  expect(await reportOf(['scan', '--demo'])).toMatchObject({ verdict: 'cause-found' });
+});
+
+test('translate does not pass the name of a file off as its translation', async () => {
+  const file = scratchFile('redacted.json', '');
+  await netdoctor(['collect', file, '--redact', ...HEALTHY]);
+  const { stdout, stderr } = await netdoctor(['translate', `${file}.key`, file]);
+  expect([stdout, stderr]).toEqual(['', expect.stringContaining(`< ${file}`)]);
 });

@@ -49,6 +49,6 @@ test('a question is required only on its branch', async () => {
   expect((await answer({ proxied: 'yes', proxy: 'squid' })).verdict).toBe('cause-found');
   await expect(answer({ proxied: 'yes' })).rejects.toMatchObject({ next: expect.stringContaining('--set proxy=') });
   await expect(answer({ proxied: 'yes', proxy: 'sqid' })).rejects.toMatchObject({
-    next: 'It must be one of squid and envoy.',
+    next: 'It must be squid or envoy.',
   });
 });

@@ -17,7 +17,7 @@ const clear = {
   verdict: 'no-cause-found',
   causes: [],
   paths: [],
-  ruledOut: [{ title: 'A rule drops it', reason: 'Open.' }],
+  ruledOut: [{ playbook: 'api-client-hangs', title: 'A rule drops it', reason: 'Open.' }],
   unknown: [],
   observed: [],
   notCovered: [],
@@ -64,6 +64,13 @@ test('an answer that is a list of records is a table', () => {
   const report = { ...clear, answers: { subnets: [{ name: 'a', freeAddresses: 7 }] } };
   expect(renderText(report)).toMatch(/Name \| Free addresses\n.*\n +a +\| 7/);
   expect(renderMarkdown(report)).toContain('| Name | Free addresses |');
+});
+
+test('a suspicion that is ruled out stands apart from its reason, and in a scan beside its symptom', () => {
+  expect(renderText(clear)).toContain('    - A rule drops it\n      Open.\n');
+  expect(renderMarkdown(clear)).toMatch(/^\| A rule drops it \| Open\. +\|$/m);
+  expect(renderMarkdown({ ...clear, playbook: 'scan' })).toContain('| api-client-hangs | A rule drops it |');
+  expect(renderJunit({ ...clear, playbook: 'scan' })).toContain('classname="netdoctor.api-client-hangs"');
 });
 
 test('Markdown has what a ticket needs, and names stay text', () => {

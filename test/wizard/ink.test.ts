@@ -146,7 +146,7 @@ describe('questions', () => {
   test('a bad --set is explained, and the wizard goes on', async () => {
     const wizard = await opened({ set: { port: 'http' } });
     await wizard.press('gridlock', KEY.enter);
-    await wizard.shows('"http" is not a valid port.');
+    await wizard.shows('"http" is not a valid value for "port".');
     await wizard.press(KEY.enter);
     await wizard.shows('What is wrong?');
   });

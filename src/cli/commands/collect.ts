@@ -13,6 +13,9 @@ import { openTarget, say } from '../terminal.js';
 
 const MOST_FAILURES_SHOWN = 10;
 
+/** Names that promise standard output or compression. */
+const NO_PLAIN_FILE = /^-$|\.(gz|tgz|zip)$/i;
+
 interface Options {
   redact?: boolean;
   key?: string;
@@ -26,6 +29,8 @@ export async function runCollect(file: string | undefined, options: Options, fla
     return EXIT.clear;
   }
   if (!file) throw new UsageError('There is no file to write to.', 'Name one: netdoctor collect snapshot.json');
+  if (NO_PLAIN_FILE.test(file))
+    throw new UsageError(`A snapshot is a plain JSON file, not ${file}.`, 'Name one: netdoctor collect snapshot.json');
   await checkWritable(file);
   const catalogue = await loadCatalogue(playbookFolders(flags));
   const hide = options.redact ? await redactor(file, options.key ?? `${file}.key`, catalogue) : undefined;

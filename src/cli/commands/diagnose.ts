@@ -25,7 +25,7 @@ export function runCase(session: Session, current: Case, flags: Flags): Promise<
 export async function runScan(flags: Flags): Promise<number> {
   checkFlags(flags);
   const catalogue = await loadCatalogue(playbookFolders(flags));
-  return conclude(await openTarget(flags), (target) => scan(target, catalogue, flags), flags);
+  return conclude(await openTarget({ ...flags, playbook: 'scan' }), (target) => scan(target, catalogue, flags), flags);
 }
 
 export function checkFlags(flags: Flags): void {

@@ -3,7 +3,7 @@ import { findPlaybook, loadCatalogue } from '../../diagnose/catalogue.js';
 import { needsOf } from '../../runbook/needs.js';
 import { type Grant, grantsOf } from '../../runbook/permissions.js';
 import { UsageError } from '../../text/usage-error.js';
-import { listOf } from '../../text/words.js';
+import { anyOf } from '../../text/words.js';
 import { EXIT } from '../exit-codes.js';
 import { type Flags, playbookFolders } from '../flags.js';
 
@@ -22,8 +22,8 @@ export async function printPermissions(
   const chosen = grants.find((grant) => grant.name === only);
   if (only !== undefined && !chosen) {
     throw new UsageError(
-      `Nothing is needed under ${only}.`,
-      `--only takes ${listOf(grants.map((grant) => grant.name))}.`,
+      `There are no permissions under ${only}.`,
+      `--only takes ${anyOf(grants.map((grant) => grant.name))}.`,
     );
   }
   const byName = Object.fromEntries(grants.map((grant) => [grant.name, grant.document]));

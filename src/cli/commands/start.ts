@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../text/usage-error.js';
 import { type Flags, playbookFolders } from '../flags.js';
 
 // Whatever is imported statically here delays the wizard's first frame.
@@ -12,7 +13,13 @@ export async function start(flags: Flags, command: Command): Promise<number> {
   if (playbook || error || (demo && (!isInteractive || format !== 'text'))) {
     return (await import('./request.js')).runRequest({ playbook, error, inputs: flags.set }, flags, isInteractive);
   }
-  if (!isInteractive) command.help({ error: true });
+  if (!isInteractive) {
+    process.stderr.write(`${command.helpInformation()}\n`);
+    throw new UsageError(
+      'The wizard needs a terminal, and no error was piped in.',
+      'Add --playbook ID or --error TEXT, or check everything with: netdoctor scan',
+    );
+  }
 
   const { runWizard } = await import('../../wizard/run.js');
   const trail = await runWizard({ ...flags, playbooks: playbookFolders(flags) });

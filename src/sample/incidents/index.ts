@@ -23,7 +23,9 @@ export const incidents: [Incident, ...Incident[]] = [
   closedLowPort,
 ];
 
-/** The playbook's own incident. Anything else, such as a scan or a playbook of the user's, runs on the first. */
+/** The playbook's own incident. A playbook of the user's runs on the first. */
 export function incidentOf(playbook?: string): Incident {
+  // The first one's fault shows only with a client, which a scan lacks.
+  if (playbook === 'scan') return blockedWebhook;
   return incidents.find((incident) => incident.playbook === playbook) ?? incidents[0];
 }

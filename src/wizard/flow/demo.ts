@@ -1,6 +1,6 @@
 import { MOST_ERROR_CHARACTERS, matchError } from '../../playbook/match-error.js';
 import type { Playbook } from '../../playbook/schema.js';
-import { incidents } from '../../sample/incidents/index.js';
+import { incidentOf, incidents } from '../../sample/incidents/index.js';
 import type { Menu, Option } from '../front-end.js';
 import { search } from '../menus.js';
 import type { Complaint } from './context.js';
@@ -18,7 +18,7 @@ export function incidentMenu(catalogue: readonly Playbook[]): Menu<Complaint> {
   });
   const options = [
     ...told,
-    { ...SCAN, detail: ["Scans the first incident's cluster."], value: { incident: incidents[0] } },
+    { ...SCAN, detail: ['Scans a cluster that has one fault.'], value: { incident: incidentOf('scan') } },
   ];
   return {
     title: 'Choose an incident',

@@ -1,0 +1,55 @@
+import { UsageError } from '../text/usage-error.js';
+import { didYouMean, listOf } from '../text/words.js';
+import type { ExamineOptions, Request, SessionOptions } from './options.js';
+
+type Form = [name: string, fits: (value: unknown) => boolean];
+type Forms<Options> = Record<keyof Options, Form>;
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+const TEXT: Form = ['a string', isText];
+const TEXTS: Form = ['an array of strings', (value) => Array.isArray(value) && value.every(isText)];
+const FLAG: Form = ['true or false', (value) => typeof value === 'boolean'];
+
+export const SCAN_OPTIONS: Forms<Omit<SessionOptions, 'login'> & ExamineOptions & { playbooks: unknown }> = {
+  kubeconfig: TEXT,
+  context: TEXT,
+  cluster: TEXT,
+  region: TEXT,
+  profile: TEXT,
+  networkProfile: TEXT,
+  project: TEXT,
+  location: TEXT,
+  snapshots: TEXTS,
+  replies: ['an array', Array.isArray],
+  demo: FLAG,
+  signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
+  onEvent: ['a function', (value) => typeof value === 'function'],
+  owner: TEXT,
+  terraformDir: TEXT,
+  ignore: TEXTS,
+  probe: FLAG,
+  playbooks: TEXTS,
+};
+
+export const REQUEST_OPTIONS: Forms<Request> = {
+  playbook: TEXT,
+  error: TEXT,
+  inputs: ['an object', (value) => isObject(value)],
+};
+
+/** JavaScript has no compiler to catch `snapshot` for `snapshots`, which would read the live account instead. */
+export function checkOptions(options: unknown, forms: Record<string, Form>): void {
+  const names = Object.keys(forms);
+  const all = `The options are ${listOf(names, Infinity)}.`;
+  if (!isObject(options)) throw new UsageError('The options must be an object.', all);
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    if (!names.includes(name)) throw new UsageError(`There is no option ${name}.${didYouMean(name, names)}`, all);
+    const [expected, fits] = forms[name] as Form;
+    if (!fits(value)) throw new UsageError(`The option ${name} must be ${expected}.`, 'Give it one, or leave it out.');
+  }
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
