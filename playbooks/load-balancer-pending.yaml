@@ -12,19 +12,16 @@ errors:
   - Multiple (un)?tagged security groups found for instance
   - TargetGroup port is empty
   - unable to find port \S+ on service
-  - {
-      pattern: "(failed to ensure load balancer|Failed deploy model).{0,400}?RulesPerSecurityGroupLimitExceeded",
-      priority: 1,
-    }
+  - pattern: (failed to ensure load balancer|Failed deploy model).{0,400}?RulesPerSecurityGroupLimitExceeded
+    priority: 1
   - Constraint constraints/compute\.restrictLoadBalancerCreationForTypes violated
   - (An active proxy-only subnetwork|A reserved and active subnetwork) is required
   - 'Translation failed: invalid ingress spec|expected "NodePort" or "LoadBalancer"'
-  - { pattern: "(Error syncing|failed to ensure) load balancer.{0,600}?(IP_SPACE_EXHAUSTED|IP space of)", priority: 1 }
+  - pattern: (Error syncing|failed to ensure) load balancer.{0,600}?(IP_SPACE_EXHAUSTED|IP space of)
+    priority: 1
   - "not authorized to perform:? elasticloadbalancing:"
-  - {
-      pattern: "Error syncing load balancer|failed to ensure load balancer|Failed (build|deploy) model due to",
-      priority: -1,
-    }
+  - pattern: Error syncing load balancer|failed to ensure load balancer|Failed (build|deploy) model due to
+    priority: -1
 
 inputs:
   service:
@@ -41,7 +38,10 @@ let:
   onAws: cluster.cloud == 'aws'
   plans: aws.plans(asked)
   unmade: plans.filter(plan, plan.waiting)
-  choices: "error.matches('Multiple (un)?tagged security groups|RulesPerSecurityGroup') || unmade.exists(plan, plan.byCloudProvider) ? aws.nodeChoices : []"
+  internalByDefault: plans.filter(plan, plan.defaulted && plan.scheme == 'internal')
+  # Only the cloud provider opens the nodes' group before the load balancer has an address.
+  opensGroup: error.matches('Multiple (un)?tagged security groups|RulesPerSecurityGroup') || unmade.exists(plan, plan.byCloudProvider)
+  choices: "opensGroup ? aws.nodeChoices : []"
 
 observed: >-
   asked.waiting.map(request, request.label + ' has no address.')
@@ -70,6 +70,30 @@ hypotheses:
     ruledOut: It belongs to one of the cloud's controllers.
     manual: [kubectl get ingressclasses]
 
+  - title: The Ingress names a port that its Service lacks
+    each: { request: asked.waiting, fault: missingPorts(request) }
+    when: claim(request).state == 'served'
+    cause: service-port-mismatch
+    resource: "{{ fault.resource }}"
+    explain: "No load balancer is made for {{ request.label }}. {{ fault.summary }}"
+    fix: { advice: "Name one of the Service's own ports, not its targetPort: kubectl edit {{ request.handle }}" }
+    ruledOut: Its Services have the ports that it names.
+    manual: [kubectl describe ingress NAME -n NAMESPACE]
+
+  - title: A missing permission or a policy stops the controller
+    each: { complaint: asked.complaints }
+    when: has(complaint.prohibition)
+    cause: controller-permissions
+    resource: "{{ complaint.prohibition.resource }}"
+    explain: "{{ complaint.subject }} shows that {{ complaint.prohibition.reason }}."
+    evidence: "[complaint.message]"
+    fix: { advice: "{{ complaint.prohibition.remedy }}" }
+    ruledOut: No standing warning tells of a refusal.
+    manual:
+      - kubectl get events -A --field-selector type=Warning
+      - gcloud org-policies describe compute.restrictLoadBalancerCreationForTypes --effective --project PROJECT
+
+  # AWS: the controller
   - title: Its annotations are for another controller
     if: onAws
     each: { plan: plans }
@@ -87,31 +111,11 @@ hypotheses:
     ruledOut: The controller reads the annotations that it has.
     manual: ["kubectl get service NAME -n NAMESPACE -o jsonpath='{.metadata.annotations}'"]
 
-  - title: The controller is denied an action
-    if: onAws
-    each:
-      complaint: asked.complaints
-      denial: "[aws.denial(complaint.message)]"
-    when: "complaint.message.matches('[Nn]ot authorized to perform|AccessDenied|UnauthorizedOperation|NoCredentialProviders|failed to refresh cached credentials')"
-    cause: controller-permissions
-    resource: "{{ denial.principal }}"
-    explain: >-
-      {{ complaint.subject }} shows that AWS denies {{ denial.action }} to
-      {{ denial.principal }}.
-    evidence: "[complaint.message]"
-    fix:
-      advice: >-
-        {{ denial.signedIn
-        ? 'Allow ' + denial.action + ' for ' + denial.principal
-        + '. Each release of the Load Balancer Controller has its own iam_policy.json: compare the role with it, and look for a permissions boundary or a service control policy.'
-        : "The controller cannot assume its role. Check the role's trust policy, and the role annotation or Pod Identity association of its service account." }}
-    ruledOut: No standing warning tells of a denied call.
-    manual: [kubectl get events -A --field-selector type=Warning]
-
+  # AWS: subnets
   - title: The load balancer is internet-facing, and no subnet is public
     if: onAws
     each: { plan: unmade }
-    when: plan.placement.zonesInReach == 0 && size(plan.placement.missing) == 0 && !plan.placement.anySuits
+    when: plan.placement.lacks == 'public subnet'
     cause: no-public-subnet
     resource: internet-facing
     explain: >-
@@ -127,7 +131,7 @@ hypotheses:
   - title: No subnet has the role tag for its scheme
     if: onAws
     each: { plan: unmade }
-    when: plan.placement.zonesInReach == 0 && size(plan.placement.missing) == 0 && plan.placement.anySuits
+    when: plan.placement.lacks == 'role tag'
     cause: subnet-role-tag
     resource: "{{ plan.roleTag }}"
     explain: >-
@@ -177,24 +181,19 @@ hypotheses:
         {{ plan.roleTag }}=1 in place of this one, or name it in {{ plan.prefix }}subnets.
     ruledOut: Each subnet that it needs has 8 free addresses.
     manual:
-      [
-        "aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailableIpAddressCount]'",
-      ]
+      - aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailableIpAddressCount]'
 
   - title: Its subnets are in too few zones
     if: onAws
     each: { plan: unmade }
-    when: >-
-      size(plan.placement.missing) == 0 && plan.placement.zonesInReach > 0
-      && (plan.placement.zonesInReach < plan.placement.zonesNeeded || size(plan.placement.doubled) > 0)
+    when: plan.placement.lacks == 'zones'
     cause: too-few-zones
     resource: "{{ plan.roleTag }}"
     explain: >-
       For {{ plan.subject }}, {{ plan.maker }}
       {{ size(plan.placement.doubled) > 0
       ? 'takes one subnet in each zone, and ' + sentence(plan.placement.doubled.map(subnet, subnet.id)) + ' is a second one'
-      : 'needs ' + plan.scheme + ' subnets in two zones, and finds only '
-      + sentence((plan.placement.chosen + plan.placement.foreign + plan.placement.full).map(subnet, subnet.id + ' in ' + subnet.zone)) }}.
+      : 'needs ' + plan.scheme + ' subnets in two zones, and finds only ' + sentence(plan.placement.candidates.map(subnet, subnet.id + ' in ' + subnet.zone)) }}.
     evidence: plan.placement.reasons
     fix:
       advice: >-
@@ -203,7 +202,7 @@ hypotheses:
       changes: plan.placement.roleTagging
     ruledOut: It has subnets in enough zones.
     manual:
-      ["aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailabilityZone]'"]
+      - aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailabilityZone]'
 
   - title: It names a subnet that does not exist
     if: onAws
@@ -232,6 +231,7 @@ hypotheses:
     ruledOut: The subnets that it gets are public.
     manual: ["aws ec2 describe-route-tables --filters Name=association.subnet-id,Values=SUBNET"]
 
+  # AWS: targets and security groups
   - title: It has instance targets, and a Service has no node port
     if: onAws
     each: { plan: plans }
@@ -243,8 +243,7 @@ hypotheses:
       {{ sentence(plan.lackingNodePorts) }} has none, as a ClusterIP never does.
     fix:
       advice: Send to the pods directly, if they have VPC addresses. Otherwise make the Service a NodePort.
-      formats:
-        kubectl: "kubectl annotate --overwrite {{ plan.handle }} {{ plan.prefix }}{{ plan.prefix.startsWith('alb') ? '' : 'nlb-' }}target-type=ip"
+      formats: { kubectl: "kubectl annotate --overwrite {{ plan.handle }} {{ plan.targetTypeKey }}=ip" }
     ruledOut: The target type suits its Services.
     manual: [kubectl get services -n NAMESPACE]
 
@@ -259,20 +258,9 @@ hypotheses:
       advice: >-
         Fargate needs ip targets:
         {{ plan.byCloudProvider ? 'create it again with loadBalancerClass service.k8s.aws/nlb, for aws-load-balancer-controller, and' : '' }}
-        set {{ plan.prefix }}{{ plan.prefix.startsWith('alb') ? '' : 'nlb-' }}target-type to ip.
+        set {{ plan.targetTypeKey }} to ip.
     ruledOut: It has ip targets, or there are instances.
     manual: [kubectl get nodes -L eks.amazonaws.com/compute-type]
-
-  - title: A rule names a port that its Service lacks
-    if: onAws
-    each: { plan: unmade, port: plan.lackingPorts }
-    when: "true"
-    cause: service-port-mismatch
-    resource: "{{ port.split(':')[0] }}"
-    explain: "{{ plan.subject }} sends to {{ port }}, a port that the Service lacks, so {{ plan.maker }} makes no load balancer."
-    fix: { advice: "Name the Service's port, not its targetPort: kubectl edit {{ plan.handle }}" }
-    ruledOut: Its Services have the ports that it names.
-    manual: [kubectl describe ingress NAME -n NAMESPACE]
 
   - title: The VPC does without the internet, and the controller cannot reach AWS
     if: onAws && unmade.exists(plan, !plan.byCloudProvider) && aws.usesEndpointsOnly
@@ -286,30 +274,26 @@ hypotheses:
   - title: Nodes have several security groups with the cluster's tag
     if: onAws
     each: { choice: choices }
-    when: "!has(choice.chosen) && size(choice.matching) > 1"
+    when: choice.fault == 'ambiguous'
     cause: ambiguous-security-group
     resource: "{{ sentence(choice.matching.map(group, group.id)) }}"
     explain: >-
       On {{ choice.holders }}, {{ sentence(choice.matching.map(group, group.label)) }} are each tagged for the
       cluster, so the cloud provider cannot tell which to open for a load balancer.
-    fix:
-      advice: >-
-        The cloud provider has no flag to choose. Untag {{ sentence(choice.spare.map(group, group.id)) }}, or detach it
-        from the nodes once its rules are in the group that stays.
-      changes: choice.narrowing
+    fix: { advice: "{{ choice.advice }}", changes: choice.changes }
     ruledOut: Each node has at most one such group.
     manual: ["aws ec2 describe-security-groups --filters Name=tag-key,Values=kubernetes.io/cluster/CLUSTER"]
 
   - title: Nodes have several security groups, and none has the cluster's tag
     if: onAws
     each: { choice: choices }
-    when: "!has(choice.chosen) && size(choice.matching) == 0"
+    when: choice.fault == 'untagged'
     cause: no-tagged-security-group
     resource: "{{ sentence(choice.attached.map(group, group.id)) }}"
     explain: >-
       On {{ choice.holders }}, the groups are {{ sentence(choice.attached.map(group, group.label)) }}. None is tagged
       {{ choice.wanted }}, so the cloud provider cannot tell which to open for a load balancer.
-    fix: { advice: Tag the one that should hold the load balancers' rules., changes: choice.tagging }
+    fix: { advice: "{{ choice.advice }}", changes: choice.changes }
     ruledOut: Each node has one group, or a tagged one.
     manual: ["aws ec2 describe-instances --instance-ids INSTANCE --query 'Reservations[].Instances[].SecurityGroups'"]
 
@@ -345,6 +329,7 @@ hypotheses:
     ruledOut: It is not at the default quota.
     manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
 
+  # GKE
   - title: The region has no proxy-only subnet
     if: "!onAws"
     each: { subject: gke.needingProxies(asked) }
@@ -356,30 +341,10 @@ hypotheses:
       {{ gke.proxyOnlySubnet.place }}.
     evidence: gke.proxyOnlySubnet.nearMisses
     fix:
-      advice: >-
-        A new one needs an unused range, /26 at least and better /23. The firewall must then admit that range to the pods.
+      advice: A new one needs an unused range, /26 at least and better /23. The firewall must then admit that range to the pods.
       formats: { cli: "{{ gke.proxyOnlySubnet.command }}" }
     ruledOut: "{{ gke.proxyOnlySubnet.range }} is the active one."
     manual: ["gcloud compute networks subnets list --filter='purpose~PROXY' --project HOST_PROJECT"]
-
-  - title: An organization policy or a missing permission forbids it
-    if: "!onAws"
-    each: { complaint: asked.complaints }
-    when: 'complaint.message.matches("constraints/[a-zA-Z.]+ violated|Required ''[a-zA-Z.]+'' permission")'
-    cause: controller-permissions
-    resource: "{{ excerpt(complaint.message, 'constraints/[a-zA-Z.]+|compute[.][a-zA-Z]+[.][a-zA-Z]+(?=. permission)') }}"
-    explain: >-
-      {{ complaint.subject }} shows that GKE may not make the load balancer:
-      {{ excerpt(complaint.message, "constraints/[a-zA-Z.]+ violated|Required '[a-zA-Z.]+' permission") }}.
-    evidence: "[complaint.message]"
-    fix:
-      advice: >-
-        {{ complaint.message.contains('constraints/')
-        ? 'Ask the owner of the organization policy to allow this type of load balancer, or use a type that it allows, such as an internal one. See it: gcloud org-policies describe '
-        + excerpt(complaint.message, '(?<=constraints/)[a-zA-Z.]+') + ' --effective --project ' + quote(cluster.account)
-        : "Grant that permission to GKE's service agent, in the project that the message names." }}
-    ruledOut: No standing warning tells of a refusal.
-    manual: [gcloud org-policies describe compute.restrictLoadBalancerCreationForTypes --effective --project PROJECT]
 
   - title: Its subnet has no address left
     if: "!onAws"
@@ -388,6 +353,7 @@ hypotheses:
       subnet: "[excerpt(complaint.message, '(?<=IP space of .{0,200}/subnetworks/)[a-z0-9-]+')]"
     when: subnet != ''
     cause: subnet-full
+    # SUBNET/RANGE, as in pod-ip-exhaustion, so that a scan reports it once.
     resource: "{{ subnet }}/{{ subnet }}"
     explain: "{{ complaint.subject }} shows that subnet {{ subnet }} has no address left for an internal load balancer."
     evidence: "[complaint.message]"
@@ -413,7 +379,7 @@ hypotheses:
 
   - title: A Service behind the Ingress does not exist
     if: "!onAws"
-    each: { request: "asked.waiting.filter(request, request.kind == 'Ingress')", key: missingServices(request) }
+    each: { request: asked.waiting, key: missingServices(request) }
     when: claim(request).state == 'served'
     cause: service-missing
     resource: "{{ key }}"
@@ -422,26 +388,15 @@ hypotheses:
     ruledOut: Its Services exist.
     manual: [kubectl describe ingress NAME -n NAMESPACE]
 
-  - title: The Ingress names a port that its Service lacks
-    if: "!onAws"
-    each: { request: "asked.waiting.filter(request, request.kind == 'Ingress')", fault: missingPorts(request) }
-    when: claim(request).state == 'served'
-    cause: service-port-mismatch
-    resource: "{{ fault.resource }}"
-    explain: "GKE makes no load balancer for {{ request.label }}. {{ fault.summary }}"
-    fix: { advice: "Name one of the Service's own ports, not its targetPort: kubectl edit {{ request.handle }}" }
-    ruledOut: Its Services have the ports that it names.
-    manual: [kubectl describe ingress NAME -n NAMESPACE]
-
 notes:
   - if: asked.named && size(asked.waiting) == 0
     text: >-
       {{ sentence(asked.requests.map(request, request.label + ' has its address, ' + request.addresses[0])) }}. If that does
       not answer, run: netdoctor --playbook load-balancer-unhealthy
-  - if: onAws && asked.named && plans.exists(plan, plan.defaulted && plan.scheme == 'internal')
+  - if: onAws && asked.named && size(internalByDefault) > 0
     text: >-
-      Nothing asks for a scheme, so {{ plans[0].maker }} makes a new load balancer internal. For clients on the
-      internet, set {{ plans[0].otherScheme }}.
+      Nothing asks for a scheme, so {{ internalByDefault[0].maker }} makes a new load balancer internal. For clients on the
+      internet, set {{ internalByDefault[0].otherScheme }}.
   - if: onAws && !asked.readable
     text: >-
       Without Kubernetes, only a pasted error tells what a controller wants. To see the subnets' roles and free

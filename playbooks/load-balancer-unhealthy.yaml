@@ -31,8 +31,10 @@ inputs:
 let:
   asked: inquiry(input.?service.orValue(''), input.?ingress.orValue(''), error)
   onAws: cluster.cloud == 'aws'
+  # Hypotheses go through these to the pools, so that a load balancer that cannot be read hides no other.
   exposures: asked.exposures
   choices: aws.choices(asked)
+  targetGroups: asked.knownPools.map(pool, aws.targetGroup(pool, error))
 
 observed: asked.troubles
 
@@ -41,24 +43,15 @@ hypotheses:
     title: Targets have several security groups with the cluster's tag
     if: onAws
     each: { choice: choices }
-    when: "!has(choice.chosen) && size(choice.matching) > 1"
+    when: choice.fault == 'ambiguous'
     cause: ambiguous-security-group
     resource: "{{ sentence(choice.matching.map(group, group.id)) }}"
     explain: >-
       On {{ choice.holders }}, {{ sentence(choice.matching.map(group, group.label)) }} are each tagged
       {{ choice.wanted }}. With more than one such group, {{ choice.maker }} opens the backend port on none.
     evidence: choice.reasons
-    fix:
-      advice: >-
-        {{ has(choice.selector)
-        ? 'Run the controller with --service-target-eni-security-group-tags=' + choice.selector + ', which leaves one group on every node. Or, instead, remove'
-        : (choice.hasFlag ? 'The flag --service-target-eni-security-group-tags would choose one, but needs v2.7.0 or later. Until then, remove' : 'The cloud provider has no flag to choose one. Remove') }}
-        the cluster's tag from {{ sentence(choice.spare.map(group, group.id)) }}, or detach a group from the nodes once
-        the other has its rules.
-        {{ cluster.flavour == 'eks' ? "Never untag EKS's own group: the next cluster update puts the tag back." : '' }}
-      changes: choice.narrowing
-    ruledOut: >-
-      The controller finds one group to open on each interface, such as {{ choices[0].chosen.id }} on {{ choices[0].holders }}.
+    fix: { advice: "{{ choice.advice }}", changes: choice.changes }
+    ruledOut: The controller finds one group to open on each interface, such as {{ choices[0].chosen.id }} on {{ choices[0].holders }}.
     manual:
       - aws ec2 describe-network-interfaces --network-interface-ids ENI --query 'NetworkInterfaces[].Groups'
       - aws ec2 describe-security-groups --filters Name=tag-key,Values=kubernetes.io/cluster/CLUSTER
@@ -67,36 +60,28 @@ hypotheses:
     title: Targets have several security groups, and none has the cluster's tag
     if: onAws
     each: { choice: choices }
-    when: "!has(choice.chosen) && size(choice.matching) == 0"
+    when: choice.fault == 'untagged'
     cause: no-tagged-security-group
     resource: "{{ sentence(choice.attached.map(group, group.id)) }}"
     explain: >-
       On {{ choice.holders }}, the groups are {{ sentence(choice.attached.map(group, group.label)) }}. None is tagged
       {{ choice.wanted }}, so {{ choice.maker }} opens the backend port on none.
     evidence: choice.reasons
-    fix:
-      advice: >-
-        Tag the one that should hold the load balancers' rules with {{ choice.wanted }}.
-        {{ choice.wanted.contains('=') ? 'Or correct --service-target-eni-security-group-tags to a tag that it has. ' : '' }}{{ choice.wanted.split(' ')[0].split(',')[0] == 'kubernetes.io/cluster/' + cluster.name ? '' : "Or correct the controller's --cluster-name." }}
-      changes: choice.tagging
+    fix: { advice: "{{ choice.advice }}", changes: choice.changes }
     ruledOut: Each interface has one group, or a tagged one.
     manual: ["aws ec2 describe-security-groups --group-ids GROUP --query 'SecurityGroups[].Tags'"]
 
   - id: full
     title: The targets' security group has no room for the rule
     if: onAws
-    each:
-      exposure: exposures
-      pool: exposure.pools
-      targetGroup: "[aws.targetGroup(pool, error)]"
-      choice: "targetGroup.fullChoices"
+    each: { exposure: exposures, pool: exposure.pools, choice: "aws.targetGroup(pool, error).fullChoices" }
     when: has(choice.chosen)
     cause: security-group-quota
     resource: "{{ choice.chosen.id }}"
     explain: >-
       {{ choice.chosen.label }} has {{ choice.chosen.inboundRules }} inbound rules and is at its quota, so
       {{ choice.maker }} cannot add the one for {{ pool.label }}.
-    evidence: targetGroup.warnings
+    evidence: aws.targetGroup(pool, error).warnings
     fix: &room
       advice: >-
         Remove rules that are not needed, or list fewer source ranges. An NLB with a security group of its own needs one
@@ -120,10 +105,7 @@ hypotheses:
 
   - title: The pods cannot be targets of that type
     if: onAws
-    each:
-      exposure: exposures
-      pool: exposure.pools
-      targetGroup: "[aws.targetGroup(pool, error)]"
+    each: { exposure: exposures, pool: exposure.pools, targetGroup: "[aws.targetGroup(pool, error)]" }
     when: has(targetGroup.misfit)
     cause: target-type
     resource: "{{ pool.name }}"
@@ -131,20 +113,17 @@ hypotheses:
     fix:
       advice: "{{ pool.ofNodes ? 'Send to the pods directly.' : 'Send to the nodes. The Service needs a node port for that.' }}"
       formats:
-        kubectl: >-
-          kubectl annotate --overwrite {{ pool.handle }}
-          {{ targetGroup.prefix }}{{ targetGroup.prefix.startsWith('alb') ? '' : 'nlb-' }}target-type={{ pool.ofNodes ? 'ip' : 'instance' }}
+        kubectl: "kubectl annotate --overwrite {{ pool.handle }} {{ targetGroup.targetTypeKey }}={{ pool.ofNodes ? 'ip' : 'instance' }}"
     ruledOut: The target type suits the pods.
     manual: ["aws elbv2 describe-target-groups --query 'TargetGroups[].[TargetGroupName,TargetType]'"]
 
+  # A target group with an obstacle is left to the cause above that names it.
   - title: Health checks or traffic do not get to the targets
-    if: "!onAws || size(asked.knownPools) == 0 || asked.knownPools.exists(pool, aws.targetGroup(pool, error).obstacle == '')"
+    if: "!onAws || size(targetGroups) == 0 || targetGroups.exists(group, group.obstacle == '')"
     each:
-      {
-        exposure: exposures,
-        pool: exposure.pools,
-        flow: "!onAws || aws.targetGroup(pool, error).obstacle == '' ? pool.flows : []",
-      }
+      exposure: exposures
+      pool: exposure.pools
+      flow: "!onAws || aws.targetGroup(pool, error).obstacle == '' ? pool.flows : []"
     trace: { from: flow.from, to: flow.to }
     ruledOut: The rules let the checks and the load balancer's own traffic through, in every zone that has a target.
     manual:
@@ -158,11 +137,9 @@ hypotheses:
     after: ambiguous
     causedBy: ambiguous
     each:
-      {
-        exposure: exposures,
-        pool: "exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'ambiguous')",
-        flow: pool.flows,
-      }
+      exposure: exposures
+      pool: exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'ambiguous')
+      flow: pool.flows
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule that was made earlier or by hand admits the load balancer.
     manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
@@ -171,11 +148,9 @@ hypotheses:
     after: untagged
     causedBy: untagged
     each:
-      {
-        exposure: exposures,
-        pool: "exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'untagged')",
-        flow: pool.flows,
-      }
+      exposure: exposures
+      pool: exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'untagged')
+      flow: pool.flows
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule that was made earlier or by hand admits the load balancer.
     manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
@@ -184,11 +159,9 @@ hypotheses:
     after: full
     causedBy: full
     each:
-      {
-        exposure: exposures,
-        pool: "exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'full')",
-        flow: pool.flows,
-      }
+      exposure: exposures
+      pool: exposure.pools.filter(pool, aws.targetGroup(pool, error).obstacle == 'full')
+      flow: pool.flows
     trace: { from: flow.from, to: flow.to }
     ruledOut: A rule admits the load balancer.
     manual: ["aws ec2 describe-security-group-rules --filters Name=group-id,Values=GROUP"]
@@ -225,7 +198,7 @@ hypotheses:
       exposure: exposures
       pool: exposure.pools
       targetGroup: "[aws.targetGroup(pool, error)]"
-      subnet: "targetGroup.subnets"
+      subnet: targetGroup.subnets
     when: targetGroup.internetFacing && subnet.isCutOff
     cause: subnet-role-mismatch
     resource: "{{ subnet.routeTable }}"
@@ -252,18 +225,14 @@ hypotheses:
       {{ gke.proxyOnlySubnet.place }}.
     evidence: gke.proxyOnlySubnet.nearMisses
     fix:
-      advice: >-
-        A new one needs an unused range, /26 at least and better /23. The firewall must then admit that range to the pods.
+      advice: A new one needs an unused range, /26 at least and better /23. The firewall must then admit that range to the pods.
       formats: { cli: "{{ gke.proxyOnlySubnet.command }}" }
     ruledOut: "{{ gke.proxyOnlySubnet.range }} is the active one."
     manual: ["gcloud compute networks subnets list --filter='purpose~PROXY' --project HOST_PROJECT"]
 
   - title: The targets answer the health check with the wrong code
     if: onAws
-    each:
-      exposure: exposures
-      pool: exposure.pools
-      targetGroup: "[aws.targetGroup(pool, error)]"
+    each: { exposure: exposures, pool: exposure.pools, targetGroup: "[aws.targetGroup(pool, error)]" }
     when: size(pool.answers) > 0
     cause: health-check-response
     resource: "{{ pool.name }}"
@@ -273,13 +242,12 @@ hypotheses:
     fix:
       advice: >-
         Set {{ targetGroup.prefix }}healthcheck-path to a path that answers without a redirect or a
-        login{{ pool.?readinessPath.orValue('') in ['', pool.?checkPath.orValue('')] ? '' : ", such as the readiness probe's " + pool.readinessPath }}.
-        If that code does mean healthy, accept it in
-        {{ targetGroup.prefix }}{{ targetGroup.prefix.startsWith('alb') ? '' : 'healthcheck-' }}success-codes.
+        login{{ has(pool.betterCheckPath) ? ", such as the readiness probe's " + pool.betterCheckPath : '' }}.
+        If that code does mean healthy, accept it in {{ targetGroup.successCodesKey }}.
       formats:
         kubectl: >-
           kubectl annotate --overwrite {{ pool.handle }}
-          {{ quote(targetGroup.prefix + 'healthcheck-path=' + (pool.?readinessPath.orValue('') in ['', pool.?checkPath.orValue('')] ? '/PATH' : pool.readinessPath)) }}
+          {{ quote(targetGroup.prefix + 'healthcheck-path=' + pool.?betterCheckPath.orValue('/PATH')) }}
     ruledOut: No target fails for its status code.
     manual: [aws elbv2 describe-target-health --target-group-arn ARN]
 
@@ -329,11 +297,9 @@ hypotheses:
   - title: Its controller may not register the targets or open their port
     if: onAws
     each:
-      {
-        exposure: exposures,
-        pool: exposure.pools,
-        message: "has(pool.trouble) ? aws.targetGroup(pool, error).warnings : []",
-      }
+      exposure: exposures
+      pool: exposure.pools
+      message: "has(pool.trouble) ? aws.targetGroup(pool, error).warnings : []"
     when: "message.matches('authorized to perform:? (ec2:AuthorizeSecurityGroupIngress|elasticloadbalancing:RegisterTargets)')"
     cause: controller-permissions
     resource: "{{ aws.denial(message).principal }}"
@@ -344,7 +310,7 @@ hypotheses:
     manual: [kubectl get events -A --field-selector involvedObject.kind=TargetGroupBinding]
 
 notes:
-  - if: onAws && asked.knownPools.exists(pool, aws.targetGroup(pool, error).obstacle == '' && aws.targetGroup(pool, error).choices.exists(choice, !has(choice.chosen)))
+  - if: onAws && targetGroups.exists(group, group.obstacle == '' && group.choices.exists(choice, choice.fault != ''))
     text: >-
       Some targets have several security groups, and not exactly one with the cluster's tag. Their port is open all the
       same, but the controller will not open one for a new load balancer.

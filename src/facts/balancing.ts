@@ -8,6 +8,8 @@ export interface Balancing {
   /** Starts the reads that the other answers will need, so that they run beside those of Services and Ingresses. */
   prefetch(world: World): void;
   claim(world: World, request: BalancerRequest): Claim;
+  /** What a controller's message says that the cloud forbids it, if anything. */
+  prohibitionIn(world: World, message: string): Prohibition | undefined;
   /** Those that serve a request. Throws `Unknown` for an address that no load balancer in sight has. */
   balancersOf(world: World, request: BalancerRequest): Balancer[];
   /** Whether a Service that asks for no load balancer offers its pods to one, such as a Gateway's. */
@@ -91,6 +93,15 @@ export interface Claim {
   state: 'served' | 'unserved' | 'foreign';
   reason: string;
   remedy?: string;
+}
+
+/** A missing permission, or a policy, that stops a controller. */
+export interface Prohibition {
+  /** The role, the permission or the constraint. */
+  resource: string;
+  /** A clause: "AWS denies ... to ...". */
+  reason: string;
+  remedy: string;
 }
 
 export function unserved(reason: string, remedy: string): Claim {

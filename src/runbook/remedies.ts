@@ -5,6 +5,12 @@ export const REMEDIES: Record<string, string | undefined> = {
   'target-port-mismatch': "Set the Service's targetPort to the number or name of the port on which its pods listen.",
   'wrong-controller':
     'Start the controller that its class and annotations ask for, or give it the class of one that is running.',
+  'ambiguous-security-group':
+    "Run the Load Balancer Controller, from v2.7.0, with a --service-target-eni-security-group-tags that leaves one group on every node. Or remove the cluster's tag from the spare groups, but never from EKS's own.",
+  'no-tagged-security-group':
+    "Tag the group that should hold the load balancers' rules. Or correct the controller's --cluster-name or --service-target-eni-security-group-tags.",
+  'controller-permissions':
+    "On AWS, compare the controller's role with the iam_policy.json of its release, and check its trust policy. On GKE, grant the permission to GKE's service agent, or have the organization policy allow this type of load balancer.",
   'scaling-suspended': "Resume the group's processes with aws autoscaling resume-processes.",
   'subnet-role-mismatch': 'Move it to a subnet that routes to an internet gateway, in the same zone.',
 };

@@ -70,6 +70,14 @@ describe('who takes it', () => {
     await expectUnexplained(waitingService(kopsSample(), { [`${NLB}type`]: 'nlb' }, { protocol: 'UDP' }));
   });
 
+  it('tells of the default scheme for the Ingress that has it, among several in front of a Service', async () => {
+    const eks = waitingIngress({ [`${ALB}scheme`]: 'internet-facing' });
+    const notes = async () => (await run(eks, { service: 'store/front' })).notes;
+    expect(await notes()).toEqual([]);
+    eks.kubernetes.addIngress({ service: eks.service, className: 'alb' }).metadata.name = 'second';
+    expect(await notes()).toEqual([expect.stringContaining(`set ${ALB}scheme=internet-facing.`)]);
+  });
+
   it('refuses a name that does not exist', async () => {
     await expect(run(waitingIngress(), { ingress: 'store/frnt' })).rejects.toThrow('Did you mean store/front?');
   });

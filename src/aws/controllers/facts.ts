@@ -1,6 +1,6 @@
 import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { ChangeType } from '../../facts/shapes.js';
-import { flag, list, shape, shapeOf, text, type Value, whole } from '../../facts/types.js';
+import { flag, list, shape, shapeOf, text, type Value } from '../../facts/types.js';
 import type { World } from '../../facts/world.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { InquiryType } from '../../kubernetes/balancing/facts.js';
@@ -14,7 +14,7 @@ import { fullestGroup, nodeChoices } from './group-choice.js';
 import { ChoiceType, GroupType, showChoice, showGroup } from './group-facts.js';
 import { placementOf } from './placement.js';
 import { ignoredAnnotations, type Plan, planOf, plansIn, roleTag } from './plan.js';
-import { lackingNodePorts, lackingPorts, lacksInstances } from './target-type.js';
+import { lackingNodePorts, lacksInstances, targetTypeKey } from './target-type.js';
 
 const RejectionType = shapeOf<Rejection>('Rejection', 'A subnet that a controller leaves out.', {
   subnet: [SubnetType, 'The subnet.'],
@@ -27,9 +27,8 @@ const PlacementType = shape('Placement', "A controller's subnet discovery, and w
   reasons: [list(text), 'A line for each subnet, chosen or not.'],
   missing: [list(text), 'Entries of the `subnets` annotation that name no subnet of the VPC.'],
   doubled: [list(SubnetType), 'Named in that annotation beside another of their zone.'],
-  zonesNeeded: [whole, 'Two for an Application Load Balancer, else one.'],
-  zonesInReach: [whole, 'How many zones it would have with `foreign` and `full` mended.'],
-  anySuits: [flag, 'Whether the routes of any subnet suit the scheme.'],
+  lacks: [text, "What it would lack with `foreign` and `full` mended: `public subnet`, `role tag`, `zones` or ''."],
+  candidates: [list(SubnetType), '`chosen`, `foreign` and `full` together.'],
   foreign: [list(SubnetType), "Subnets that it needs, and leaves for another cluster's tag."],
   full: [list(SubnetType), 'Subnets that it needs, with fewer than 8 free addresses.'],
   untagged: [list(SubnetType), 'Subnets that it needs and whose routes suit, without the role tag.'],
@@ -46,19 +45,18 @@ const PlanType = shape('BalancerPlan', 'The load balancer that an AWS controller
   defaulted: [flag, 'Whether nothing asks for that scheme.'],
   otherScheme: [text, 'The annotation that gives the other scheme, as `KEY=VALUE`.'],
   prefix: [text, 'What the keys of its annotations start with.'],
+  targetTypeKey: [text, 'The annotation that sets its target type.'],
   roleTag: [text, 'The subnet tag for its scheme.'],
   clusterTag: [text, 'The cluster tag that the controller looks for.'],
   ignored: [list(text), 'Annotations that ask for something else, and that this controller does not read.'],
   lackingNodePorts: [list(text), 'Services that it needs a node port of, for instance targets, and that have none.'],
   lacksInstances: [flag, 'Whether it wants instance targets, and the cluster runs on Fargate alone.'],
-  lackingPorts: [list(text), 'Ports that its rules name and that their Services lack, as `NS/NAME:PORT`.'],
   placement: [PlacementType, 'Its subnets.'],
 });
 
 const DenialType = shapeOf<Denial>('Denial', 'A call that AWS refused a controller.', {
   action: [text, 'The IAM action.'],
   principal: [text, 'The role or user, for a sentence.'],
-  signedIn: [flag, "False where it could not even get its role's credentials."],
 });
 
 export const controllerFacts: Fact[] = [
@@ -108,6 +106,7 @@ function showPlan(world: World, plan: Plan): Value<typeof PlanType> {
     handle: plan.request?.handle ?? '-n NAMESPACE KIND/NAME',
     waiting: !plan.request?.addresses.length,
     byCloudProvider: !plan.controller,
+    targetTypeKey: targetTypeKey(plan.prefix),
     roleTag: roleTag(plan.scheme),
     clusterTag: clusterTag(clusterNameOf(world, plan)),
     ignored: ignoredAnnotations(plan),
@@ -120,9 +119,6 @@ function showPlan(world: World, plan: Plan): Value<typeof PlanType> {
     get lacksInstances() {
       return lacksInstances(world, plan);
     },
-    get lackingPorts() {
-      return lackingPorts(world, plan);
-    },
   };
 }
 
@@ -131,6 +127,7 @@ function showPlacement(world: World, plan: Plan): Value<typeof PlacementType> {
   const name = clusterNameOf(world, plan);
   return {
     ...placement,
+    candidates: [...placement.chosen, ...placement.foreign, ...placement.full],
     get reasons() {
       return [
         ...placement.chosen.map(({ id, zone }) => `${id} (${zone}) is chosen.`),

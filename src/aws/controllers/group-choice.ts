@@ -3,6 +3,7 @@ import { maxBy } from 'es-toolkit';
 import { indexBy } from '../../inventory/index-by.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
 import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { listOf } from '../../text/words.js';
 import { isControlPlane, machinesOf } from '../cluster/machines.js';
 import { networkInterfaces, securityGroups } from '../kinds/network.js';
 import { clusterTag, KOPS_CLUSTER_TAG, tagOf } from '../tags.js';
@@ -53,6 +54,17 @@ export function chooseGroups(view: View, controller: Controller | undefined, hol
       chosen: second ? undefined : chosen,
     };
   });
+}
+
+/** Why a controller chooses no group. */
+export function faultOf({ chosen, matching }: GroupChoice): 'ambiguous' | 'untagged' | undefined {
+  if (chosen) return undefined;
+  return matching.length > 1 ? 'ambiguous' : 'untagged';
+}
+
+/** The tags as `KEY` or `KEY=VALUE`, for a sentence. */
+export function showTags(tags: GroupChoice['wanted']): string {
+  return listOf(tags.map((tag) => tag.join('=')));
 }
 
 /** An image that names no version is most likely a recent one. */

@@ -1,14 +1,12 @@
 import type { SecurityGroup } from '@aws-sdk/client-ec2';
 import { ChangeType } from '../../facts/shapes.js';
-import { flag, list, optional, shape, text, type Value, whole } from '../../facts/types.js';
+import { list, optional, shape, text, type Value, whole } from '../../facts/types.js';
 import type { View } from '../../inventory/view.js';
-import { argumentChange } from '../../kubernetes/changes/argument.js';
 import { listOf } from '../../text/words.js';
 import { KOPS_CLUSTER_TAG } from '../tags.js';
 import { ruleCount } from '../trace/group-fix.js';
-import { carries, type GroupChoice, TAGS_FLAG } from './group-choice.js';
-import { selectorFor, spareGroups, tagging, untagging } from './group-remedy.js';
-import { containerOf } from './installed.js';
+import { carries, faultOf, type GroupChoice, showTags } from './group-choice.js';
+import { remedyOf } from './group-remedy.js';
 
 export const GroupType = shape('TargetSecurityGroup', 'A security group of a load balancer target.', {
   id: [text, 'Its id.'],
@@ -24,23 +22,20 @@ export const ChoiceType = shape('GroupChoice', 'The security group that a contro
   matching: [list(GroupType), 'Those with the tags.'],
   chosen: [optional(GroupType), 'The only group, or the only one that matches.'],
   reasons: [list(text), 'A line for each group.'],
-  hasFlag: [flag, 'Whether the controller could have `--service-target-eni-security-group-tags`, in some version.'],
-  selector: [
-    optional(text),
-    'A value for that flag that leaves one group on every node, if this version has the flag.',
+  fault: [text, "Why it chooses none: `ambiguous` if several match, `untagged` if none does. Otherwise ''."],
+  advice: [text, 'How to mend that fault, in words.'],
+  changes: [
+    list(ChangeType),
+    "Leave exactly one group that matches: by the controller's flag if possible, else by tags.",
   ],
-  spare: [list(GroupType), "The matching groups to detach or untag. EKS's own is never among them."],
-  narrowing: [list(ChangeType), 'Leaves one matching group: by the flag if possible, else by untagging.'],
-  tagging: [list(ChangeType), 'Gives one group the tags.'],
 });
 
 export function showChoice(view: View, choice: GroupChoice): Value<typeof ChoiceType> {
   const { controller, attached, matching, chosen, wanted } = choice;
-  const show = (tags: GroupChoice['wanted']): string => listOf(tags.map((tag) => tag.join('=')));
   const shown = (group: SecurityGroup): Value<typeof GroupType> => showGroup(view, group);
   // The cloud provider counts kops' older tag too.
   const isByOldTag = matching.some((group) => !carries(group, wanted));
-  const sought = `${show(wanted)}${isByOldTag ? ` or ${KOPS_CLUSTER_TAG}` : ''}`;
+  const sought = `${showTags(wanted)}${isByOldTag ? ` or ${KOPS_CLUSTER_TAG}` : ''}`;
   return {
     maker: controller?.label ?? 'the cloud provider',
     holders: listOf(choice.holders, 3),
@@ -50,23 +45,14 @@ export function showChoice(view: View, choice: GroupChoice): Value<typeof Choice
     chosen: chosen && shown(chosen),
     reasons: attached.map((group) => {
       const lacks = wanted.filter((tag) => !carries(group, [tag]));
-      return `${shown(group).label} ${matching.includes(group) ? `has ${sought}` : `lacks ${show(lacks)}`}.`;
+      return `${shown(group).label} ${matching.includes(group) ? `has ${sought}` : `lacks ${showTags(lacks)}`}.`;
     }),
-    hasFlag: controller !== undefined,
-    spare: spareGroups(choice).map(shown),
-    get selector() {
-      return selectorFor(view, choice)?.value;
+    fault: faultOf(choice) ?? '',
+    get advice() {
+      return remedyOf(view, choice).advice;
     },
-    get narrowing() {
-      const selector = selectorFor(view, choice);
-      const deployment = controller?.deployment;
-      if (!selector) return untagging(view, choice);
-      if (!deployment) return [];
-      const flagged = { flag: TAGS_FLAG, value: selector.value, helmValue: 'serviceTargetENISGTags' };
-      return [...selector.tags, argumentChange(deployment, `${containerOf(deployment)?.name}`, flagged)];
-    },
-    get tagging() {
-      return tagging(view, choice);
+    get changes() {
+      return remedyOf(view, choice).changes;
     },
   };
 }

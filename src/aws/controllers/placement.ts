@@ -15,10 +15,8 @@ import type { Plan } from './plan.js';
 /** A discovery, and what keeps it from giving a load balancer. Each list is empty unless it is such an obstacle. */
 export interface Placement extends Discovery {
   zonesNeeded: number;
-  /** The zones that it would have with `foreign` and `full` mended. */
-  zonesInReach: number;
-  /** Whether the routes of any subnet suit the scheme. */
-  anySuits: boolean;
+  /** What it would still lack with `foreign` and `full` mended. */
+  lacks: 'public subnet' | 'role tag' | 'zones' | '';
   /** They would do, but for another cluster's tag. */
   foreign: Subnet[];
   /** They would do, or were picked, but AWS needs more free addresses. */
@@ -57,17 +55,19 @@ function place(view: View, plan: Plan): Placement {
   const [foreign, full] = [mendable('other-cluster'), mendable('full')];
   const inReach = uniqBy([...chosen, ...foreign, ...full], ({ zone }) => zone);
   const untagged = plan.subnetTags ? [] : beyond(inReach, 'role-tag').filter((subnet) => suits(view, plan, subnet));
+  const doubled = plan.namedSubnets ? failed('zone-taken') : [];
   return {
     ...discovery,
     zonesNeeded,
-    zonesInReach: inReach.length,
-    get anySuits() {
-      return vpcSubnets(view).some((subnet) => suits(view, plan, subnet));
+    get lacks() {
+      if (discovery.missing.length > 0) return '';
+      if (inReach.length > 0) return inReach.length < zonesNeeded || doubled.length > 0 ? 'zones' : '';
+      return vpcSubnets(view).some((subnet) => suits(view, plan, subnet)) ? 'role tag' : 'public subnet';
     },
     foreign,
     full: [...full, ...chosen.filter(({ free }) => free < FREE_ADDRESSES)],
     untagged: bestOfEachZone(untagged, clusterNameOf(view, plan)),
-    doubled: plan.namedSubnets ? failed('zone-taken') : [],
+    doubled,
   };
 }
 

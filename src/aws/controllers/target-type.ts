@@ -2,8 +2,8 @@ import { uniq } from 'es-toolkit';
 import { mapTogether } from '../../inventory/pending.js';
 import type { View } from '../../inventory/view.js';
 import { routedPort } from '../../kubernetes/balancing/routes.js';
-import { findService } from '../../kubernetes/services/backends.js';
 import { fargateNodes, machinesOf } from '../cluster/machines.js';
+import { INGRESS_ANNOTATION } from './claim.js';
 import type { Plan } from './plan.js';
 
 /** Instance targets are dialled on a node port. These Services of the plan have none. */
@@ -21,10 +21,7 @@ export function lacksInstances(view: View, { request, targetType }: Plan): boole
   return wantsInstances && fargateNodes(view).length > 0 && machinesOf(view).length === 0;
 }
 
-/** `NS/NAME:PORT` for each port that a rule names and that its Service lacks. A missing Service only gets a 503 rule. */
-export function lackingPorts(view: View, { request }: Plan): string[] {
-  const lacking = mapTogether(request?.routes ?? [], (route) =>
-    findService(view, route.service) && !routedPort(view, route) ? [`${route.service}:${route.port}`] : [],
-  );
-  return uniq(lacking.flat());
+/** The annotation that sets the target type, among those with this prefix. */
+export function targetTypeKey(prefix: string): string {
+  return `${prefix}${prefix === INGRESS_ANNOTATION ? '' : 'nlb-'}target-type`;
 }

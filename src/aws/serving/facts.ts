@@ -7,7 +7,9 @@ import { InquiryType, PoolType } from '../../kubernetes/balancing/facts.js';
 import type { PoolState } from '../../kubernetes/balancing/pools.js';
 import { entranceOf } from '../balancers/entrance.js';
 import type { Listener } from '../balancers/model.js';
+import { faultOf } from '../controllers/group-choice.js';
 import { ChoiceType, showChoice } from '../controllers/group-facts.js';
+import { targetTypeKey } from '../controllers/target-type.js';
 import { SubnetType } from '../subnets/facts.js';
 import { vpcSubnets } from '../subnets/subnet.js';
 import { allChoices, choicesOf, failedChoices, fullChoices, misfitOf, warningsOf } from './obstacles.js';
@@ -19,6 +21,8 @@ const TargetGroupType = shape('TargetGroup', 'What only AWS knows of a pool.', {
   subnets: [list(SubnetType), 'And its subnets.'],
   entrances: [list(FlowType), 'For each listener that is seen to send to it, whether any client gets in.'],
   prefix: [text, 'What the keys of the annotations for it start with.'],
+  targetTypeKey: [text, 'The annotation that sets its target type.'],
+  successCodesKey: [text, 'The annotation that sets `successCodes`.'],
   successCodes: [text, 'The status codes that pass the health check.'],
   misfit: [optional(text), 'Why the pods cannot be targets of its type.'],
   obstacle: [text, "What keeps the controller from opening the port: `ambiguous`, `untagged`, `full`, `misfit` or ''."],
@@ -45,10 +49,13 @@ export const servingFacts: Fact[] = [
 function show(world: World, pool: PoolState, error: string): Value<typeof TargetGroupType> {
   const source = pool.source as AwsPool;
   const { balancer, group } = source;
+  const prefix = prefixOf(source);
   return {
     balancer: balancer.label,
     internetFacing: balancer.internetFacing,
-    prefix: prefixOf(source),
+    prefix,
+    targetTypeKey: targetTypeKey(prefix),
+    successCodesKey: `${prefix}${balancer.type === 'application' ? '' : 'healthcheck-'}success-codes`,
     successCodes: group.check?.codes ?? '200',
     get subnets() {
       return vpcSubnets(world).filter(({ id }) => balancer.subnetIds.includes(id));
@@ -65,8 +72,8 @@ function show(world: World, pool: PoolState, error: string): Value<typeof Target
       return misfitOf(world, pool);
     },
     get obstacle() {
-      const [failed] = failedChoices(world, pool);
-      if (failed) return failed.matching.length > 1 ? 'ambiguous' : 'untagged';
+      const [fault] = failedChoices(world, pool).map(faultOf);
+      if (fault) return fault;
       if (fullChoices(world, pool, error).length > 0) return 'full';
       return misfitOf(world, pool) ? 'misfit' : '';
     },

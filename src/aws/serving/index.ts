@@ -16,6 +16,7 @@ import { frontAt } from '../balancers/front-at.js';
 import { balancersOf, prefetchBalancer } from '../balancers/list.js';
 import type * as aws from '../balancers/model.js';
 import { claimOf } from '../controllers/claim.js';
+import { prohibitionIn } from '../controllers/denial.js';
 import { balancerTags, classicBalancers, loadBalancers, targetGroups } from '../kinds/balancers.js';
 import { objectOf } from '../owners.js';
 import { clusterTag, tagOf } from '../tags.js';
@@ -37,6 +38,7 @@ export const balancing: Balancing = {
     for (const kind of kinds) world.inventory.prefetch(kind);
   },
   claim: claimOf,
+  prohibitionIn: (_world, message) => prohibitionIn(message),
   frontAt,
   balancersOf: (world, request) =>
     [...addressed(world, request), ...bound(world, request)].map((one) => serving(world, one, request)),

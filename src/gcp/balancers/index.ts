@@ -19,6 +19,7 @@ import { visibleNodes } from '../trace/nodes.js';
 import { claimOf, needsProxies } from './claim.js';
 import { passthroughFront, proxyFront, unseenFront } from './fronts.js';
 import { healthOf, poolOf } from './pools.js';
+import { prohibitionIn } from './prohibition.js';
 import { targetPoolOf } from './target-pools.js';
 
 const GROUPS = 'cloud.google.com/neg-status';
@@ -32,6 +33,7 @@ export const balancing: Balancing = {
     world.inventory.prefetch(forwardingRules, placeIn(world, 'regional'));
   },
   claim: claimOf,
+  prohibitionIn,
   balancersOf(world, request) {
     if (request.kind === 'Service' && request.serviceType !== 'LoadBalancer') return ofEndpointGroups(world, request);
     return request.addresses.map((address) =>

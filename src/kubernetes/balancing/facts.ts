@@ -1,4 +1,4 @@
-import type { BalancerRequest, Claim } from '../../facts/balancing.js';
+import type { BalancerRequest, Claim, Prohibition } from '../../facts/balancing.js';
 import { type Fact, factFunction } from '../../facts/fact.js';
 import { FlowType } from '../../facts/shapes.js';
 import { flag, list, optional, shapeOf, type Type, text, whole } from '../../facts/types.js';
@@ -6,7 +6,7 @@ import { ServiceFaultType } from '../facts/services.js';
 import { findService } from '../services/backends.js';
 import { type Complaint, claimOf, type Exposure, Inquiry } from './inquiry.js';
 import type { PoolState } from './pools.js';
-import { routeCalls, routeFault } from './routes.js';
+import { missingPorts, routeCalls } from './routes.js';
 
 const ClaimType = shapeOf<Claim>('Claim', 'Which controller takes a Service or an Ingress.', {
   state: [
@@ -43,7 +43,7 @@ export const PoolType: Type<PoolState> = shapeOf<PoolState>(
     unexplained: [flag, 'Whether members fail although the network lets the checks through.'],
     answers: [list(text), 'The status codes with which members fail, where the cloud tells them.'],
     checkPath: [optional(text), 'The path that the health check asks for.'],
-    readinessPath: [optional(text), "The path of the pods' readiness probe."],
+    betterCheckPath: [optional(text), "The path of the pods' readiness probe, where that is another."],
     strayCheckPort: [optional(whole), "The health check's port, if nothing is known to serve it."],
     undeclared: [optional(ServiceFaultType), "Set when the pods declare other ports than the Service's target."],
     flows: [list(FlowType), 'Health checks, and traffic from addresses of the load balancer.'],
@@ -55,9 +55,20 @@ const ExposureType = shapeOf<Exposure>('Exposure', 'The load balancers of one Se
   pools: [list(PoolType), 'Their pools.'],
 });
 
+const ProhibitionType = shapeOf<Prohibition>(
+  'Prohibition',
+  'A missing permission, or a policy, that stops a controller.',
+  {
+    resource: [text, 'The role, the permission or the constraint.'],
+    reason: [text, 'What is forbidden, as a clause.'],
+    remedy: [text, 'What to do.'],
+  },
+);
+
 const ComplaintType = shapeOf<Complaint>('Complaint', 'A warning of a controller that no success has followed.', {
   subject: [text, 'What it is about, or that it was pasted.'],
   message: [text, 'Its text.'],
+  prohibition: [optional(ProhibitionType), 'What it says that the cloud forbids.'],
 });
 
 export const InquiryType: Type<Inquiry> = shapeOf<Inquiry>(
@@ -108,9 +119,6 @@ export const balancingFacts: Fact[] = [
     'missingPorts',
     'The ports that a request names and that its Services lack.',
     { parameters: { request: RequestType }, returns: list(ServiceFaultType) },
-    (world, { request }) =>
-      request.routes
-        .flatMap((route) => routeFault(world, route) ?? [])
-        .filter(({ code }) => code === 'service-port-mismatch'),
+    (world, { request }) => missingPorts(world, request),
   ),
 ];

@@ -1,4 +1,4 @@
-import { type Balancer, type BalancerRequest, type Claim, unserved } from '../../facts/balancing.js';
+import { type Balancer, type BalancerRequest, type Claim, type Prohibition, unserved } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
 import { mapTogether, together } from '../../inventory/pending.js';
 import { attempt, ifKnown, Unknown } from '../../inventory/unknown.js';
@@ -10,6 +10,7 @@ import { standingWarnings } from './warnings.js';
 export interface Complaint {
   subject: string;
   message: string;
+  prohibition?: Prohibition;
 }
 
 /** Load balancers to look at: those of one request, or those that the cloud shows. */
@@ -57,7 +58,7 @@ export class Inquiry {
   /** The warnings about those that wait. The pasted error counts unless Kubernetes shows that none does. */
   get complaints(): Complaint[] {
     const { error } = this.given;
-    const pasted = error ? [{ subject: 'The pasted error', message: error }] : [];
+    const pasted = error ? [complaintOf(this.world, 'The pasted error', error)] : [];
     if (error && !this.readable) return pasted;
     const { waiting, world } = this;
     if (waiting.length === 0) return [];
@@ -127,7 +128,11 @@ export function balancersOf(world: World, request: BalancerRequest): Balancer[] 
 }
 
 function complaintsAbout(world: World, { kind, key, label }: BalancerRequest): Complaint[] {
-  return standingWarnings(world, kind, key).map((message) => ({ subject: label, message }));
+  return standingWarnings(world, kind, key).map((message) => complaintOf(world, label, message));
+}
+
+function complaintOf(world: World, subject: string, message: string): Complaint {
+  return { subject, message, prohibition: world.cloud.balancing.prohibitionIn(world, message) };
 }
 
 function exposureOf(world: World, find: () => Balancer[]): Exposure {

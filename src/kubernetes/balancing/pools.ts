@@ -93,8 +93,11 @@ export class PoolState {
     return this.source.check.path;
   }
 
-  get readinessPath(): string | undefined {
-    return ifKnown(() => this.#containers.map(({ readinessProbe }) => readinessProbe?.httpGet?.path).find(Boolean));
+  get betterCheckPath(): string | undefined {
+    const probed = ifKnown(() =>
+      this.#containers.map(({ readinessProbe }) => readinessProbe?.httpGet?.path).find(Boolean),
+    );
+    return probed === this.checkPath ? undefined : probed;
   }
 
   get strayCheckPort(): number | undefined {

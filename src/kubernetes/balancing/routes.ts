@@ -1,6 +1,7 @@
 import type { V1Pod, V1Service, V1ServicePort } from '@kubernetes/client-node';
 import type { BalancerRequest, Call, Route } from '../../facts/balancing.js';
 import type { World } from '../../facts/world.js';
+import { mapTogether } from '../../inventory/pending.js';
 import { derived, type View } from '../../inventory/view.js';
 import { ANYWHERE } from '../../net/addresses.js';
 import type { Endpoint } from '../../trace/endpoint.js';
@@ -11,7 +12,7 @@ import { keyOf } from '../kinds/define.js';
 import { nodes } from '../kinds/workloads.js';
 import { ANY_CLIENT } from '../policy/sealed.js';
 import { findService, readyBackends, selectedPods } from '../services/backends.js';
-import { faultHop, faultOf, type ServiceFault } from '../services/faults.js';
+import { faultHop, faultOf, lacksPort, type ServiceFault } from '../services/faults.js';
 import { secondHops } from '../services/node-ports.js';
 
 export interface RoutedPort {
@@ -48,6 +49,14 @@ export function routeCalls(world: World, request: BalancerRequest): Call[] {
     };
     return { from, to: { label, ...dialled, reach } };
   });
+}
+
+/** The ports that a request names and that its Services lack. A Service that does not exist is left out. */
+export function missingPorts(view: View, { routes }: BalancerRequest): ServiceFault[] {
+  return mapTogether(routes, (route) => {
+    const service = findService(view, route.service);
+    return service && !routedPort(view, route) ? [lacksPort(service, `${route.protocol}/${route.port}`)] : [];
+  }).flat();
 }
 
 /** From each kind of node to the pods. Under a Local policy the pods see the client, or any client if none is named. */
@@ -92,7 +101,7 @@ const nodeClasses = derived((world: World): Endpoint[] => mergeByClass(world, ba
 const LEFT_OUT = ['node.kubernetes.io/exclude-from-external-load-balancers', 'node-role.kubernetes.io/control-plane'];
 
 /** Why the Service of a route leads nowhere. */
-export function routeFault(world: World, route: Route): ServiceFault | undefined {
+function routeFault(world: World, route: Route): ServiceFault | undefined {
   const routed = routedPort(world, route);
   const fault = faultOf(world, route.service, route.protocol, routed?.port.port ?? (route.port as number));
   const isEffect =

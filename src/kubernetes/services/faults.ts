@@ -73,7 +73,7 @@ function missing({ inventory }: World, key: string): ServiceFault {
   };
 }
 
-function lacksPort(service: V1Service, wanted: string): ServiceFault {
+export function lacksPort(service: V1Service, wanted: string): ServiceFault {
   const own = (service.spec?.ports ?? []).map((port) => `${protocolOf(port)}/${port.port}`);
   return about(
     service,
