@@ -13,6 +13,19 @@ test.each([eksSample, kopsSample, gkeSample])('a healthy cluster has no cause: %
 });
 
 describe('on EKS', () => {
+  const TAG = 'kubernetes.io/cluster/orders';
+
+  test.each([
+    ['shared', { tags: { [TAG]: 'shared' } }, 'no-cause-found'],
+    ['shared, and a Node', { tags: { [TAG]: 'shared' }, labels: {} }, 'cause-found'],
+    ['shared, and in a group', { tags: { [TAG]: 'shared', 'aws:autoscaling:groupName': 'own' } }, 'cause-found'],
+    ['owned', { tags: { [TAG]: 'owned' } }, 'cause-found'],
+  ])('an instance that is shut out of the API server and tagged %s', async (_name, options, verdict) => {
+    const sample = eksSample();
+    sample.addMachine({ subnet: sample.privateSubnets[0], groups: [sample.addGroup('apart')], ...options });
+    expect((await run(sample)).verdict).toBe(verdict);
+  });
+
   test("the public endpoint's list must hold the NAT address", async () => {
     const sample = eksSample();
     const nat = sample.natGateway.NatGatewayAddresses[0].PublicIp;

@@ -71,9 +71,17 @@ function namesOf({ InstanceId, PrivateDnsName, Tags }: Instance): string[] {
 function isNode(view: View, instance: Instance): boolean {
   const { name } = clusterOf(view);
   const named = [KOPS_CLUSTER_TAG, 'eks:cluster-name', 'aws:eks:cluster-name', 'eks:eks-cluster-name'];
-  const isTagged =
-    tagOf(instance.Tags, clusterTag(name)) !== undefined || named.some((key) => tagOf(instance.Tags, key) === name);
-  return isTagged && !hasRole(instance, 'bastion');
+  if (hasRole(instance, 'bastion')) return false;
+  if (named.some((key) => tagOf(instance.Tags, key) === name)) return true;
+  const claim = tagOf(instance.Tags, clusterTag(name));
+  return claim === 'shared' ? !isBystander(view, instance) : claim !== undefined;
+}
+
+// People put the `shared` tag on all that is in the VPC, jump hosts and NAT instances too.
+function isBystander({ inventory }: View, { Tags, PrivateIpAddress }: Instance): boolean {
+  if (tagOf(Tags, 'aws:autoscaling:groupName') !== undefined) return false;
+  const { items, gap } = inventory.listing(nodes);
+  return !gap && !items.some(({ status }) => status?.addresses?.some(({ address }) => address === PrivateIpAddress));
 }
 
 function hasRole({ Tags }: Instance, role: string): boolean {
