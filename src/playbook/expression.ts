@@ -122,6 +122,7 @@ export class Compiler {
   /** Text with `{{ expressions }}` in it. */
   template(source: string): Evaluate<string> {
     const { leash } = this.compilation;
+    if (partsOf(source).at(-1)?.includes('{{')) this.fault('A {{ has no }} after it.');
     const parts = partsOf(source).map((part, index) =>
       index % 2 === 0 ? () => leash?.shown(part) ?? part : this.expression(part, 'string', 'int'),
     );
@@ -135,12 +136,12 @@ export class Compiler {
   #check(source: string): { parsed?: ReturnType<Environment['parse']>; type?: string } {
     const { shapes, leash, expressions, isSound } = this.compilation;
     try {
+      const parsed = this.environment.parse(source);
       // CEL does not look at the field inside has(), so check a reading in which it must.
       const strict = isSound
         ? undefined
         : this.environment.check(source.replace(/\bhas\(([\w.]+)\)/g, '(dyn($1) == null)'));
       if (strict?.valid === false) throw strict.error;
-      const parsed = this.environment.parse(source);
       const { type, error } = parsed.check();
       if (!type) throw error;
       if (type.length > LONGEST_TYPE) throw new Error('Its lists and maps are nested too deeply');
@@ -148,7 +149,7 @@ export class Compiler {
       expressions.push(parsed.ast);
       return { parsed, type };
     } catch (error) {
-      this.fault(explainError(error, this.environment, shapes));
+      this.fault(explainError(error, source, this.environment, shapes));
       return {};
     }
   }

@@ -22,7 +22,7 @@ export function schemaFaults(issues: readonly $ZodIssue[], schema: unknown, abov
         message: `There is no such key here.${hint(key) || ` There are ${listOf(known, 30)}.`}`,
       }));
     }
-    return [{ location, message: messageFor(issue) }];
+    return [{ location, message: messageFor(issue, keysAt(schema, location)) }];
   });
   // A misspelt key is one mistake, not also a missing one.
   const meant = ({ location }: Fault): boolean =>
@@ -32,11 +32,25 @@ export function schemaFaults(issues: readonly $ZodIssue[], schema: unknown, abov
 
 const MISSING = 'It is missing.';
 
-function messageFor(issue: $ZodIssue): string {
-  if (issue.code === 'invalid_type' && issue.input === undefined) return MISSING;
-  const guess = issue.code === 'invalid_value' ? didYouMean(String(issue.input), issue.values.map(String)) : '';
-  const quotes = issue.code === 'invalid_type' && issue.expected === 'string' ? ' Put it in quotes.' : '';
-  return `${issue.message}.${guess}${quotes}`;
+/** Zod's types in YAML's words. */
+const NEEDED: Record<string, string | undefined> = {
+  string: 'text. Put it in quotes',
+  array: 'a list. Start each entry with "- "',
+  record: 'a map, as in { NAME: VALUE }',
+  boolean: 'true or false',
+  int: 'a whole number',
+  number: 'a number',
+};
+
+function messageFor(issue: $ZodIssue, keys: string[]): string {
+  if (issue.code === 'invalid_value') {
+    const known = issue.values.map(String);
+    return `It must be ${listOf(known, 30, 'or')}.${didYouMean(String(issue.input), known)}`;
+  }
+  if (issue.code !== 'invalid_type') return `${issue.message}.`;
+  if (issue.input === undefined) return MISSING;
+  if (issue.input === null) return 'It is empty.';
+  return `It must be ${NEEDED[issue.expected] ?? `a map with keys such as ${listOf(keys.slice(0, 4))}`}.`;
 }
 
 // Of a union's alternatives, the one with the fewest complaints is the one that was meant.

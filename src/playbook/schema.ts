@@ -87,7 +87,10 @@ const doubtCheck = z.strictObject({
 });
 
 export const playbookSchema = z.strictObject({
-  id: about(id, 'Its name for `--playbook`. One of your own replaces a built-in one of the same id.'),
+  id: about(
+    id.check(z.refine((word) => word !== 'scan', 'This name is reserved')),
+    'Its name for `--playbook`. One of your own replaces a built-in one of the same id.',
+  ),
   title: about(z.string(), 'The symptom, as someone on call would say it.'),
   keywords: maybe(z.array(z.string()), 'More words by which the wizard finds it.'),
   errors: maybe(z.array(z.union([z.string(), errorPattern])), 'Error texts that select this playbook.'),

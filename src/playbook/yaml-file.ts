@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, type YAMLError } from 'yaml';
 import type { ZodMiniType } from 'zod/mini';
 import { messageOf, UsageError } from '../text/usage-error.js';
 import type { Fault, Location } from './expression.js';
@@ -21,10 +21,7 @@ export function readChecked<T>(
 
   // Unquoted, `when: !a` reads as a tag, of which YAML only warns.
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) {
-    const hint = /TAG|IMPLICIT|UNEXPECTED/.test(problem.code) ? ' An expression with ! : or { needs quotes.' : '';
-    return { mistakes: [at(problem.pos[0], `${problem.message}.${hint}`)] };
-  }
+  if (problem) return { mistakes: [at(problem.pos[0], explain(problem))] };
   let data: unknown;
   try {
     data = document.toJS({ maxAliasCount: MOST_ALIASES });
@@ -38,6 +35,14 @@ export function readChecked<T>(
     .sort((a, b) => a.offset - b.offset)
     .map(({ offset, location, message }) => at(offset, `${location.join('.') || 'file'}: ${message}`));
   return { value: mistakes.length === 0 ? parsed.data : undefined, mistakes };
+}
+
+function explain({ code, message }: YAMLError): string {
+  if (code === 'MULTIPLE_DOCS') return 'A second YAML document starts here. A playbook or its tests are one.';
+  if (code === 'BAD_DQ_ESCAPE') return `${message}. A pattern with backslashes needs single quotes.`;
+  return /TAG|IMPLICIT|UNEXPECTED/.test(code)
+    ? `${message}. A value with ! : or { needs quotes, and the other kind of quote inside them.`
+    : `${message}.`;
 }
 
 function read(file: string): string {

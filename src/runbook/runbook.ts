@@ -4,7 +4,9 @@ import type { ConditionCheck, Hypothesis, Playbook } from '../playbook/schema.js
 import { code, heading, LANGUAGES, markdownOf, paragraph, section } from '../report/markdown-tree.js';
 import { inertData } from '../text/inert.js';
 import { shell } from '../text/shell.js';
-import { asProse, withPlaceholders } from './placeholders.js';
+import { conditionOf } from './conditions.js';
+import type { Lets } from './lets.js';
+import { asProse, isCutShort, withPlaceholders } from './placeholders.js';
 import { REMEDIES } from './remedies.js';
 
 const AFTER_A_TRACE =
@@ -14,6 +16,7 @@ const AFTER_A_TRACE =
 /** A playbook as Markdown that a person can follow without netdoctor. */
 export function renderRunbook(given: Playbook): string {
   const playbook = inertData(given);
+  const lets = playbook.let ?? {};
   const inputs = Object.entries(playbook.inputs ?? {});
   const required = inputs.filter(([, input]) => isRequired(input) && !input.if);
   const settings = required.map(([name]) => ['--set', `${name}=${name.toUpperCase()}`]);
@@ -28,42 +31,46 @@ export function renderRunbook(given: Playbook): string {
     ...section(
       'Find out first',
       inputs.map(([name, input]) => {
-        const what = input.about ?? input.ask;
-        const form = (input.type || input.oneOf) && `Give ${ruleOf(input).expected}.`;
-        return [`${name}${isRequired(input) ? '' : ' (optional)'}:`, what, form].filter(Boolean).join(' ');
+        const [what, { expected }] = [input.about ?? input.ask, ruleOf(input)];
+        const isPlain = !input.oneOf && /^(text|name)$/.test(input.type ?? 'text');
+        const form = !isPlain && !what?.includes(expected) && `Give ${expected}.`;
+        const label = `${name}${isRequired(input) ? '' : ' (optional)'}:`;
+        return [label, what, form, conditionOf(input.if, lets)].filter(Boolean).join(' ');
       }),
     ),
-    ...steps.flatMap(stepOf),
+    ...steps.flatMap((step) => stepOf(step, steps, lets)),
     ...section(
       'If nothing above explains it',
-      (playbook.otherwise ?? []).map(({ suspect, check }) => [
-        paragraph(asProse(suspect)),
-        code(withPlaceholders(check), 'sh'),
+      (playbook.otherwise ?? []).map((lead) => [
+        paragraph([asProse(lead.suspect, lets), conditionOf(lead.if, lets)].filter(Boolean).join('. ')),
+        code(withPlaceholders(lead.check, lets), 'sh'),
       ]),
     ),
     ...section('Not covered', playbook.notCovered ?? []),
   ]);
 }
 
-function stepOf(hypothesis: Hypothesis, index: number, all: Hypothesis[]): RootContent[] {
+function stepOf(hypothesis: Hypothesis, all: Hypothesis[], lets: Lets): RootContent[] {
   const { title, after, unless, causedBy, manual = [] } = hypothesis;
   const step = (id: string): string => `step ${all.findIndex((other) => other.id === id) + 1}`;
   const order = [
+    conditionOf(hypothesis.if, lets),
     after && `Only if ${step(after)} found a fault.`,
     unless && `Skip this if ${step(unless)} found a fault.`,
-    causedBy && `If ${step(causedBy)} found a fault, mend that first: this follows from it.`,
+    causedBy &&
+      `${causedBy === after ? 'Mend' : `If ${step(causedBy)} found a fault, mend`} that first: this follows from it.`,
   ].filter(Boolean);
   return [
-    heading(2, `${index + 1}. ${title}`),
+    heading(2, `${all.indexOf(hypothesis) + 1}. ${title}`),
     ...(order.length > 0 ? [paragraph(order.join(' '))] : []),
     ...(manual.length > 0 ? [code(manual.map((command) => command.trim()).join('\n'), 'sh')] : []),
-    ...outcomeOf(hypothesis),
+    ...outcomeOf(hypothesis, lets),
   ];
 }
 
-function outcomeOf(hypothesis: Hypothesis): RootContent[] {
+function outcomeOf(hypothesis: Hypothesis, lets: Lets): RootContent[] {
   const labelled = (label: string, template = ''): RootContent[] =>
-    asProse(template) ? [paragraph(`${label}: ${asProse(template)}`)] : [];
+    asProse(template, lets) ? [paragraph(`${label}: ${asProse(template, lets)}`)] : [];
   if ('unknown' in hypothesis) {
     return [
       ...labelled('In doubt if', hypothesis.unknown.what),
@@ -72,14 +79,17 @@ function outcomeOf(hypothesis: Hypothesis): RootContent[] {
   }
   const ruledOut = labelled('Ruled out if', hypothesis.ruledOut);
   if ('trace' in hypothesis) return [...ruledOut, paragraph(AFTER_A_TRACE)];
-  return [...labelled('This is the cause if', hypothesis.explain), ...ruledOut, ...fixOf(hypothesis)];
+  // "It cannot be called", without the sentence that says why, would hold for every step.
+  const isTelling = ruledOut.length === 0 || !isCutShort(hypothesis.explain);
+  const found = isTelling ? labelled('This is the cause if', hypothesis.explain) : [];
+  return [...found, ...ruledOut, ...fixOf(hypothesis, lets)];
 }
 
-function fixOf({ fix = {}, cause }: ConditionCheck): RootContent[] {
-  const advice = asProse(fix.advice ?? '') || REMEDIES[cause];
+function fixOf({ fix = {}, cause }: ConditionCheck, lets: Lets): RootContent[] {
+  const advice = asProse(fix.advice ?? '', lets) || REMEDIES[cause];
   return [
     ...(advice ? [paragraph(`Fix: ${advice}`)] : []),
-    ...Object.entries(fix.formats ?? {}).map(([tool, text]) => code(withPlaceholders(text), LANGUAGES[tool])),
+    ...Object.entries(fix.formats ?? {}).map(([tool, text]) => code(withPlaceholders(text, lets), LANGUAGES[tool])),
     ...(fix.changes ? [paragraph('netdoctor prints the exact commands for this fix, and can apply them.')] : []),
   ];
 }

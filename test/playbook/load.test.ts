@@ -58,6 +58,21 @@ test.each([
   ['inputs:', 'inputs:\n  constructor: {}', /^6: .* This name is reserved/],
   ['title: Own', 'title: Own\ntitle: Twice', /^3: .* unique/],
   ['title: Own', 'title: *nothing', /alias/],
+  ['id: own', 'id: scan', /^1: id: This name is reserved/],
+  [') && machine', ') and machine', /^13: .* from "and machine.*" on. Write &&/],
+  [".startsWith('a')", " = 'a and b'", /^13: .* Compare with ==/],
+  [".startsWith('a')", '.length > 0', /^13: .* Count with size/],
+  [".startsWith('a')", ' == 1', /^13: .* These types do not go together: string == int\.$/],
+  [".startsWith('a')", ".startsWith('a'", /^13: .* It ends too early\.$/],
+  ['has(input.port)', 'port > 0', /^13: .* Did you mean input.port\?$/],
+  ['name) }}', 'name) }', /^15: .* A {{ has no }} after it/],
+  ['refused on', '(?<prot>.) on', /^4: .* The group prot fills no input. Did you mean port\?$/],
+  ['refused on', '(?P<port>.) on', /^4: .* Write \(\?<name>/],
+  ['refused on', 'refused\\son', /^4: .* needs single quotes/],
+  ['{ machine: machines }', 'machines', /^12: .* It must be a map, as in/],
+  ['cause: broken', 'cause: broken\n    fix: Mend it.', /^15: .* keys such as advice/],
+  ['cause: broken', 'cause:', /^14: .* It is empty/],
+  ['hypotheses:', '---\nhypotheses:', /^9: A second YAML document/],
 ])('%s written as %s is one mistake', (right, wrong, message) => {
   expect(lint(SOUND.replace(right, () => wrong))).toEqual([expect.stringMatching(message)]);
 });
