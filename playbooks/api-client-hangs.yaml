@@ -29,7 +29,8 @@ inputs:
     optional: true
 
 let:
-  server: "apiServer(has(input.endpoint) ? input.endpoint : '')"
+  endpoint: input.?endpoint.orValue('')
+  server: apiServer(endpoint)
 
 hypotheses:
   - title: Something between the client and the API server drops the connection
@@ -52,22 +53,16 @@ hypotheses:
       - kubectl get endpointslices -l kubernetes.io/service-name=kubernetes
       - aws ec2 describe-security-groups --group-ids CONTROL_PLANE_GROUP
 
-  - title: The endpoint that is dialled is switched off
-    if: cluster.cloud == 'gcp' && !has(input.client) && size(server.prerequisites) > 0
+  - title: The API server's endpoint can serve nobody
+    # On GKE that means switched off, which a named client's own trace shows.
+    if: (cluster.cloud == 'aws' || !has(input.client)) && size(server.prerequisites) > 0
     each: { flow: server.prerequisites }
     trace: { from: flow.from, to: flow.to }
-    ruledOut: It is switched on.
-    manual:
-      - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(controlPlaneEndpointsConfig)'
-
-  - title: The API server's load balancer can serve nobody
-    if: cluster.cloud == 'aws' && size(server.prerequisites) > 0
-    each: { flow: server.prerequisites }
-    trace: { from: flow.from, to: flow.to }
-    ruledOut: It has a healthy target, and its health checks get through.
+    ruledOut: Its load balancer has a healthy target, and the health checks get through.
     manual:
       - aws elbv2 describe-target-health --target-group-arn TARGET_GROUP
       - aws elb describe-instance-health --load-balancer-name NAME
+      - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(controlPlaneEndpointsConfig)'
 
 answers:
   admitted: "has(input.client) ? optional.none() : optional.of(server.admitted)"
@@ -79,7 +74,7 @@ notes:
 notCovered:
   - Firewalls and proxies on the client's own machine and network.
 
-probes: "probeApiServer(has(input.endpoint) ? input.endpoint : '')"
+probes: probeApiServer(endpoint)
 
 otherwise:
   - if: error.matches('must be logged in')
@@ -97,4 +92,4 @@ otherwise:
   - suspect: The credential plugin hangs, before any packet is sent
     check: kubectl get --raw /readyz -v 8 --request-timeout 10s
   - suspect: The connection opens, but large packets are lost on a VPN (MTU), so TLS stalls
-    check: "curl -vk --max-time 10 https://{{ has(input.endpoint) ? quote(input.endpoint.split('://')[size(input.endpoint.split('://')) - 1]) : 'API_SERVER' }}/livez"
+    check: "curl -vk --max-time 10 https://{{ has(input.endpoint) ? quote(server.address) : 'API_SERVER' }}/livez"

@@ -54,28 +54,24 @@ inputs:
     optional: true
 
 let:
-  dns: >-
-    resolution(has(input.client) ? input.client : '', has(input.source) ? input.source : '', has(input.nameserver) ? input.nameserver : '')
+  dns: resolution(input.?client.orValue(''), input.?source.orValue(''), input.?nameserver.orValue(''))
   # A nameserver said that there is no such name, so the query and its answer got through.
   answered: >-
     error.matches('no such host|Name or service not known|ENOTFOUND|NXDOMAIN')
     && !error.matches('timeout|timed out|Temporary failure|EAI_AGAIN')
   ofKubectl: error.contains('Unable to connect to the server')
   checked: "!answered && !ofKubectl"
-  inPod: "has(dns.pod) ? '-n ' + quote(dns.pod.split('/')[0]) + ' ' + quote(dns.pod.split('/')[1]) : '-n NAMESPACE POD'"
 
 hypotheses:
-  - title: The DNS Service is gone
-    id: gone
+  - id: gone
+    title: The DNS Service is gone
     if: "checked && dns.usesClusterDns"
     when: has(dns.fault) && dns.fault.code == 'service-missing'
     cause: service-missing
     resource: "{{ dns.fault.resource }}"
     explain: Service kube-system/kube-dns, the nameserver of {{ dns.clients }}, does not exist.
     fix:
-      {
-        advice: "Reinstall the cluster's DNS add-on. The Service must get the address that the kubelet's clusterDNS names.",
-      }
+      advice: Reinstall the cluster's DNS add-on. The Service must get the address that the kubelet's clusterDNS names.
     ruledOut: Service kube-system/kube-dns exists.
     manual:
       - kubectl -n kube-system get service kube-dns
@@ -161,7 +157,7 @@ otherwise:
     check: kubectl get services -A
   - if: answered || has(dns.pod) && !dns.usesClusterDns
     suspect: The pod does not use cluster DNS. With dnsPolicy Default, or with hostNetwork and ClusterFirst, it cannot resolve Services
-    check: kubectl exec {{ inPod }} -- cat /etc/resolv.conf
+    check: kubectl exec {{ dns.podHandle }} -- cat /etc/resolv.conf
   - if: checked
     suspect: The DNS pods are overloaded, or cannot reach an upstream of their own
     check: kubectl -n kube-system logs -l k8s-app=kube-dns --all-containers --tail=50

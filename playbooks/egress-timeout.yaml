@@ -29,13 +29,14 @@ inputs:
     type: source
     optional: true
     choices: clientChoices
-    if: "!error.matches('[Pp]ull|/v2/')"
+    if: "!isImagePull"
   protocol:
     about: tcp, udp or sctp.
     type: protocol
     default: tcp
 
 let:
+  isImagePull: error.matches('[Pp]ull|/v2/')
   awsHost: excerpt(error, '(?<=https://)[a-z0-9.-]+[.]amazonaws[.]com(?=[^ ]* dial tcp)')
   from: "has(input.client) ? identify(input.client) : cluster.workers"
 
@@ -59,7 +60,7 @@ hypotheses:
       - gcloud compute firewall-rules list --filter direction=EGRESS
 
   - title: A NetworkPolicy of the pod drops it
-    when: "!has(input.client) && !error.matches('[Pp]ull|/v2/') && (size(cluster.workers) == 0 || isolatesEgress)"
+    when: "!has(input.client) && !isImagePull && (size(cluster.workers) == 0 || isolatesEgress)"
     unknown:
       what: No pod was named, and the nodes alone do not show whether a pod gets out.
       settle: "Name the pod: --set client=pod/NAMESPACE/NAME"

@@ -13,6 +13,7 @@ let:
   # A terminal may have wrapped the error in the middle of a word.
   unspaced: error.split(' ').join('')
   isGke: cluster.found && cluster.flavour == 'gke'
+  harmlessRules: gke.misdirectedRules.filter(rule, size(rule.blocked) == 0)
 
 hypotheses:
   - title: The Terraform module reads a block that a cluster with public nodes lacks
@@ -107,10 +108,10 @@ notes:
     text: >-
       This cluster has no private endpoint, so nothing of its control plane is in that range. Its nodes dial the public
       endpoint through the default route, and an egress rule must name that address.
-  - if: isGke && gke.misdirectedRules.exists(rule, size(rule.blocked) == 0)
+  - if: isGke && size(harmlessRules) > 0
     text: >-
       Written for another range, though nothing is blocked by it:
-      {{ sentence(gke.misdirectedRules.filter(rule, size(rule.blocked) == 0).map(rule, rule.name + ' (' + sentence(rule.ranges) + ')')) }}.
+      {{ sentence(harmlessRules.map(rule, rule.name + ' (' + sentence(rule.ranges) + ')')) }}.
 
 otherwise:
   - suspect: The Terraform module is given another range than the cluster has

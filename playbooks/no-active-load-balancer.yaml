@@ -17,8 +17,9 @@ inputs:
 let:
   groups: "has(input.group) ? [aws.scalingGroup(input.group)] : aws.scalingGroups"
   attachments: aws.attachments(groups)
-  region: "cluster.location == '' ? '' : ' --region ' + quote(cluster.location)"
-  one: "has(input.group) ? quote(input.group) : 'GROUP'"
+  regionFlag: "cluster.location == '' ? '' : '--region ' + quote(cluster.location)"
+  suspendedByHand: groups.filter(g, 'Launch' in g.suspendedByHand).map(g, g.name)
+  groupName: "has(input.group) ? quote(input.group) : 'GROUP'"
 observed: >-
   groups.filter(g, has(g.balancerFailure)).map(g,
     g.name + ' has launched nothing since it failed at ' + g.balancerFailure.time + ': ' + g.balancerFailure.message)
@@ -90,17 +91,17 @@ hypotheses:
       - aws autoscaling describe-auto-scaling-groups --query 'AutoScalingGroups[].[AutoScalingGroupName, SuspendedProcesses]'
 
 notes:
-  - if: "groups.exists(g, 'Launch' in g.suspendedByHand)"
+  - if: size(suspendedByHand) > 0
     text: >-
-      Launch is suspended in {{ sentence(groups.filter(g, 'Launch' in g.suspendedByHand).map(g, g.name)) }}, seemingly by a
+      Launch is suspended in {{ sentence(suspendedByHand) }}, seemingly by a
       person, so netdoctor leaves that alone. To launch again: aws autoscaling resume-processes --auto-scaling-group-name
-      {{ one }} --scaling-processes Launch{{ region }}
+      {{ groupName }} --scaling-processes Launch {{ regionFlag }}
 
 otherwise:
   - suspect: The attachment has been mended since, and no launch has been tried or has worked yet
-    check: aws autoscaling describe-scaling-activities --auto-scaling-group-name {{ one }} --max-items 5{{ region }}
+    check: aws autoscaling describe-scaling-activities --auto-scaling-group-name {{ groupName }} --max-items 5 {{ regionFlag }}
   - if: "!has(input.group)"
     suspect: The failing group does not carry this cluster's tags
     check: netdoctor --playbook no-active-load-balancer --set group=GROUP
   - suspect: An attachment is still being added or removed
-    check: aws autoscaling describe-traffic-sources --auto-scaling-group-name {{ one }}{{ region }}
+    check: aws autoscaling describe-traffic-sources --auto-scaling-group-name {{ groupName }} {{ regionFlag }}

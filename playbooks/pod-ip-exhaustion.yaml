@@ -19,13 +19,13 @@ errors:
   - no IP addresses available in range set
 
 let:
-  isAws: cluster.cloud == 'aws'
+  onAws: cluster.cloud == 'aws'
   issues: >-
     cluster.flavour != 'eks' ? [] : aws.nodegroupIssues.filter(issue, issue.code == 'InsufficientFreeAddresses')
     .map(issue, 'Node group ' + issue.nodegroup + ' reports: ' + issue.message)
   isLaunchFailing: error.contains('InsufficientFreeAddresses') || size(issues) > 0
   # On GKE the cloud alone shows whether a range is full.
-  refused: "isAws || podsReadable ? podsRefusedAnAddress : []"
+  refused: "onAws || podsReadable ? podsRefusedAnAddress : []"
   isFailing: error != '' || size(issues) > 0 || size(refused) > 0
 
 observed: >-
@@ -34,7 +34,7 @@ observed: >-
 
 hypotheses:
   - title: A subnet is full
-    if: isAws
+    if: onAws
     each: { subnet: aws.podSubnets }
     # A new interface needs two addresses. The count moves as pods come and go, so after a failure a few are as good as none.
     when: >-
@@ -47,20 +47,13 @@ hypotheses:
       {{ subnet.free == 1 ? 'address' : 'addresses' }}, too few for new {{ subnet.holds }}.
     evidence: >-
       aws.podSubnets.filter(other, other.id != subnet.id).map(other, 'For comparison, ' + other.zone + ' has ' + string(other.free) + ' free in ' + other.range + '.')
-    fix:
-      advice: >-
-        {{ subnet.listedIn == 'ENIConfig' ? 'Create a larger subnet in ' + subnet.zone + ', name it in the ENIConfig, and replace the nodes.'
-        : subnet.holds == 'nodes' || subnet.listedIn != 'node group'
-        ? 'Give the ' + subnet.listedIn + ' another subnet in ' + subnet.zone + ', or release unused network interfaces.'
-        : (aws.discoversSubnets ? 'The lightest cure is a new subnet in ' + subnet.zone + ', with the same route table and the tag kubernetes.io/role/cni=1: the VPC CNI then uses it with no restart.'
-        : 'Add a subnet in ' + subnet.zone + ' for new nodes; from version 1.18 the VPC CNI uses one tagged kubernetes.io/role/cni=1 by itself.')
-        + ' Meanwhile, have each node hold fewer spare addresses: kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10' }}
+    fix: { advice: "{{ aws.makingRoom(subnet) }}" }
     ruledOut: Every subnet of the nodes and pods has room.
     manual:
       - aws ec2 describe-subnets --filters Name=vpc-id,Values=VPC --query 'Subnets[].[SubnetId,AvailabilityZone,AvailableIpAddressCount]' --output table
 
   - title: A subnet is too fragmented for prefixes
-    if: isAws
+    if: onAws
     each: { subnet: "aws.podSubnets.filter(subnet, subnet.free >= 2)" }
     when: has(subnet.freePrefixes) && subnet.freePrefixes == 0 && size(subnet.overflow) == 0
     cause: subnet-full
@@ -78,7 +71,7 @@ hypotheses:
       - aws ec2 describe-network-interfaces --filters Name=subnet-id,Values=SUBNET --query 'NetworkInterfaces[].[PrivateIpAddresses[].PrivateIpAddress,Ipv4Prefixes]'
 
   - title: A node has more pods than its interfaces hold addresses
-    if: isAws
+    if: onAws
     each: { limit: aws.nodeLimits }
     when: limit.used >= limit.capacity
     cause: node-address-limit
@@ -95,36 +88,49 @@ hypotheses:
       - aws ec2 describe-instance-types --instance-types TYPE --query 'InstanceTypes[].NetworkInfo.[MaximumNetworkInterfaces,Ipv4AddressesPerInterface]'
       - kubectl get pods -A --field-selector spec.nodeName=NODE -o wide
 
-  - title: A range has no room for another node
-    if: "!isAws"
-    each: { range: gke.addressRanges }
+  - title: A pod range has no room for another node
+    if: "!onAws"
+    each: { range: "gke.addressRanges.filter(range, range.holds == 'pods')" }
     when: range.roomForNodes == 0
     cause: subnet-full
     resource: "{{ range.subnet }}/{{ range.name }}"
     explain: >-
-      {{ range.holds == 'pods' ? 'Pod range ' + range.name + ' of subnet ' + range.subnet : 'Subnet ' + range.name }}
-      ({{ range.range }}) is full, so pool {{ sentence(range.pools) }} cannot get another node.{{ range.holds == 'pods'
-      ? ' Each node takes ' + string(range.perNode) + ' of its addresses, however few pods it runs.' : '' }}
+      Pod range {{ range.name }} of subnet {{ range.subnet }} ({{ range.range }}) is full, so pool {{ sentence(range.pools) }}
+      cannot get another node. Each node takes {{ range.perNode }} of its addresses, however few pods it runs.
     fix:
       advice: >-
-        {{ range.holds == 'pods'
-        ? 'A pod range cannot be replaced. Add a secondary range to the subnet, give it to the cluster with `gcloud container clusters update '
-        + quote(cluster.name) + ' --additional-pod-ipv4-ranges RANGE`, and create a node pool in it. A pool with a lower --max-pods-per-node takes smaller blocks.'
-        : 'Widen the subnet, which cannot be undone: gcloud compute networks subnets expand-ip-range ' + quote(range.subnet) + ' --prefix-length LENGTH' }}
-    ruledOut: Every pod range and node subnet has room for another node.
+        A pod range cannot be replaced. Add a secondary range to the subnet, give it to the cluster with
+        `gcloud container clusters update {{ quote(cluster.name) }} --additional-pod-ipv4-ranges RANGE`, and create a node
+        pool in it. A pool with a lower --max-pods-per-node takes smaller blocks.
+    ruledOut: Every pod range has room for another node.
     manual:
       - gcloud container clusters describe CLUSTER --location LOCATION --format 'yaml(ipAllocationPolicy,nodePools[].networkConfig,nodePools[].podIpv4CidrSize)'
 
+  - title: The nodes' subnet has no room for another node
+    if: "!onAws"
+    each: { range: "gke.addressRanges.filter(range, range.holds != 'pods')" }
+    when: range.roomForNodes == 0
+    cause: subnet-full
+    resource: "{{ range.subnet }}/{{ range.name }}"
+    explain: Subnet {{ range.name }} ({{ range.range }}) is full, so pool {{ sentence(range.pools) }} cannot get another node.
+    fix:
+      advice: >-
+        Widen the subnet, which cannot be undone:
+        gcloud compute networks subnets expand-ip-range {{ quote(range.subnet) }} --prefix-length LENGTH
+    ruledOut: Every subnet of the nodes has room for another.
+    manual:
+      - gcloud compute networks subnets describe SUBNET --region REGION --format 'value(ipCidrRange)'
+
 answers:
-  subnets: "isAws ? optional.of(aws.podSubnets) : optional.none()"
-  ranges: "isAws ? optional.none() : optional.of(gke.addressRanges)"
+  subnets: "onAws ? optional.of(aws.podSubnets) : optional.none()"
+  ranges: "onAws ? optional.none() : optional.of(gke.addressRanges)"
 
 otherwise:
-  - if: isAws
+  - if: onAws
     suspect: The VPC CNI may not assign addresses (IAM), or EC2 throttles it
     check: kubectl -n kube-system exec daemonset/aws-node -c aws-node -- tail -n 50 /host/var/log/aws-routed-eni/ipamd.log
   - suspect: The shortage was brief, as when many pods start at once, and has passed
     check: kubectl get events -A --field-selector reason=FailedCreatePodSandBox
-  - if: "!isAws"
+  - if: "!onAws"
     suspect: Load balancers, or machines in other zones or projects, hold the rest of the subnet
     check: gcloud compute addresses list --filter addressType=INTERNAL

@@ -73,9 +73,9 @@ inputs:
     if: size(webhookChoices) == 0
 
 let:
-  kind: "has(input.kind) ? input.kind : ''"
-  name: "has(input.webhook) ? input.webhook : ''"
-  calledService: "has(input.service) ? input.service : ''"
+  kind: input.?kind.orValue('')
+  name: input.?webhook.orValue('')
+  calledService: input.?service.orValue('')
   search: findWebhooks(kind, name, calledService)
   hooks: search.found
   named: name != '' || calledService != ''
@@ -84,10 +84,11 @@ let:
   checked: "!rejected && size(hooks) > 0"
   # A check that an earlier fault keeps from being made is left out, not ruled out.
   anyService: "checked && hooks.exists(hook, has(hook.service) && !(has(hook.fault) && hook.fault.code == 'service-missing'))"
-  calledServices: hooks.filter(hook, has(hook.service)).map(hook, hook.service)
+  withService: hooks.filter(hook, has(hook.service))
+  serviceNamespace: "size(withService) == 1 ? withService[0].namespace : 'NAMESPACE'"
+  serviceName: "size(withService) == 1 ? withService[0].serviceName : 'SERVICE'"
   # Nothing is known to fail, so a server on the internet is no reason to doubt the webhooks that can be checked.
   surveying: "!named && error == '' && hooks.exists(hook, !hook.remote)"
-  place: "size(calledServices) == 1 ? calledServices[0].split('/') : ['NAMESPACE', 'SERVICE']"
   callers: "cluster.flavour == 'gke' && error.matches('No agent available|[Kk]onnectivity|dial timeout, backstop') ? gke.tunnel : cluster.controlPlane"
 
 observed: "hooks.filter(hook, has(hook.failure)).map(hook, hook.label + ' is not available. ' + hook.failure)"
@@ -107,7 +108,7 @@ hypotheses:
       settle: "Check that --context is the cluster with the fault. This one has {{ size(webhookChoices) > 0 ? sentence(webhookChoices) : 'none' }}."
 
   - title: Its Service is gone
-    if: "checked && hooks.exists(hook, has(hook.service))"
+    if: checked && size(withService) > 0
     each: { hook: hooks }
     when: has(hook.fault) && hook.fault.code == 'service-missing'
     cause: service-missing
@@ -181,7 +182,7 @@ hypotheses:
       : 'the caBundle in ' + hook.configuration + ' did not sign the certificate that it serves' }}.
     fix:
       advice: >-
-        Have what issues its certificate renew it{{ has(hook.service) ? ' for ' + hook.service.split('/')[1] + '.' + hook.namespace + '.svc' : '' }}
+        Have what issues its certificate renew it{{ has(hook.service) ? ' for ' + hook.serviceName + '.' + hook.namespace + '.svc' : '' }}
         and write the caBundle again: restart the webhook's operator, or cert-manager's cainjector if the object is annotated
         cert-manager.io/inject-ca-from. See it with: kubectl get {{ quote(hook.configuration) }} -o yaml
       owner: hook.owner
@@ -226,13 +227,13 @@ probes: "probeWebhook(size(hooks) == 1 ? hooks[0].name : name)"
 otherwise:
   - if: error.contains('connection refused')
     suspect: The call arrives and nothing listens, because the targetPort is wrong or the server is still starting
-    check: kubectl -n {{ quote(place[0]) }} get pods,endpointslices -o wide
+    check: kubectl -n {{ quote(serviceNamespace) }} get pods,endpointslices -o wide
   - if: error.contains('bad status from') || hooks.exists(hook, has(hook.failure) && hook.failure.contains('bad status from'))
     suspect: The aggregated API is reached and answers with an error, so the fault is in its pod or its credentials
     check: >-
       kubectl describe apiservices {{ size(hooks) == 1 ? quote(hooks[0].name) : 'NAME' }}
   - suspect: The webhook is slow or overloaded, and takes longer than its timeoutSeconds
-    check: kubectl -n {{ quote(place[0]) }} logs --tail=100 {{ quote('service/' + place[1]) }}
+    check: kubectl -n {{ quote(serviceNamespace) }} logs --tail=100 {{ quote('service/' + serviceName) }}
   - suspect: Its pods were restarting when the call was made
     check: kubectl get events -A --field-selector involvedObject.kind=Pod,type=Warning
   - suspect: A service mesh's sidecar demands mutual TLS, which the API server does not speak

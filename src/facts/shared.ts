@@ -4,14 +4,14 @@ import { hostAndPort } from '../net/addresses.js';
 import { shell } from '../text/shell.js';
 import { listOf } from '../text/words.js';
 import { endpointAt } from '../trace/endpoint.js';
-import type { ApiServer } from './cloud.js';
 import { type Fact, fact, factFunction } from './fact.js';
 import { EndpointType, FlowType, TargetType } from './shapes.js';
 import { flag, list, shape, text, type Value } from './types.js';
-import { directTarget } from './world.js';
+import { directTarget, type World } from './world.js';
 
 const ApiServerType = shape('ApiServer', 'The API server as clients dial it.', {
   target: [TargetType, 'What to trace a client to.'],
+  address: [text, "The `HOST:PORT` that was given, without a URL's other parts, or ''."],
   admitted: [list(text), 'One line for each way in, with the sources that it admits.'],
   isClusterAddress: [flag, "Whether it is dialled at the `kubernetes` Service's address."],
   prerequisites: [list(FlowType), 'Flows that must work for any client, such as health checks.'],
@@ -55,7 +55,7 @@ export const sharedFacts: Fact[] = [
     'apiServer',
     "The API server at `HOST:PORT`; with '', wherever each client would dial it.",
     { parameters: { endpoint: text }, returns: ApiServerType },
-    (world, { endpoint }) => show(world.cloud.apiServer(world, hostAndPort(endpoint, 443))),
+    (world, { endpoint }) => showApiServer(world, endpoint),
   ),
   factFunction(
     'sentence',
@@ -77,9 +77,13 @@ export const sharedFacts: Fact[] = [
   ),
 ];
 
-function show(server: ApiServer): Value<typeof ApiServerType> {
+function showApiServer(world: World, endpoint: string): Value<typeof ApiServerType> {
+  const dialled = hostAndPort(endpoint, 443);
+  const server = world.cloud.apiServer(world, dialled);
+  const host = dialled?.host.includes(':') ? `[${dialled.host}]` : dialled?.host;
   return {
     target: server,
+    address: dialled ? `${host}:${dialled.port}` : '',
     get admitted() {
       return server.admitted;
     },

@@ -19,6 +19,14 @@ describe('EKS', () => {
     expect((await apiClient(sample)).answers.admitted.join()).toMatch(/203\.0\.113\.0\/28.*members of sg-/);
   });
 
+  test.each([
+    ['https://api.example/', 'https://api.example:443/livez'],
+    ['[2001:db8::1]:6443', "https://'[2001:db8::1]:6443'/livez"],
+  ])('the check for lost packets at %s dials %s', async (endpoint, url) => {
+    const { otherwise } = await apiClient(eks(), { endpoint });
+    expect(otherwise.map(({ check }) => check)).toContain(`curl -vk --max-time 10 ${url}`);
+  });
+
   test('a private address is never offered for the list', async () => {
     expect(outcome(await apiClient(eks({ endpointPrivateAccess: false }), LAPTOP))).toBe('inconclusive');
   });

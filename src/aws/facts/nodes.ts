@@ -2,13 +2,12 @@ import type { Nodegroup } from '@aws-sdk/client-eks';
 import { type Fact, fact, factFunction } from '../../facts/fact.js';
 import { flag, list, shape, text } from '../../facts/types.js';
 import { mapTogether } from '../../inventory/pending.js';
-import { ifKnown } from '../../inventory/unknown.js';
 import { clusterOf, type View } from '../../inventory/view.js';
 import { isCutOff } from '../cluster/hosts.js';
 import { nodegroupNames, nodegroups } from '../kinds/compute.js';
 import { dnsHostnames } from '../kinds/network.js';
 import { NodeLimitType, nodeLimits } from '../pods/node-limits.js';
-import { discoversSubnets, PodSubnetType, podSubnets } from '../pods/subnets.js';
+import { makingRoom, PodSubnetType, podSubnets } from '../pods/subnets.js';
 import { isSealed, lackingPublicAddresses } from '../subnets/ways-out.js';
 import { homeVpc } from '../trace/vpc.js';
 
@@ -65,11 +64,11 @@ export const nodeFacts: Fact[] = [
     list(NodeLimitType),
     nodeLimits,
   ),
-  fact(
-    'aws.discoversSubnets',
-    'Whether the VPC CNI is known to use subnets tagged `kubernetes.io/role/cni`.',
-    flag,
-    (world) => ifKnown(() => discoversSubnets(world)) === true,
+  factFunction(
+    'aws.makingRoom',
+    'What to do about a full subnet, in words.',
+    { parameters: { subnet: PodSubnetType }, returns: text },
+    (world, { subnet }) => makingRoom(world, subnet),
   ),
 ];
 

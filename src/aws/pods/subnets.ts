@@ -79,8 +79,20 @@ export function customSubnets(view: View): string[] | undefined {
   return view.inventory.list(eniConfigs).flatMap(({ spec }) => spec?.subnet ?? []);
 }
 
+/** How to get more addresses, which depends on what names the subnet. */
+export function makingRoom(view: View, { listedIn, holds, zone }: Value<typeof PodSubnetType>): string {
+  if (listedIn === 'ENIConfig')
+    return `Create a larger subnet in ${zone}, name it in the ENIConfig, and replace the nodes.`;
+  if (holds === 'nodes' || listedIn !== 'node group')
+    return `Give the ${listedIn} another subnet in ${zone}, or release unused network interfaces.`;
+  const cure = ifKnown(() => discoversSubnets(view))
+    ? `The lightest cure is a new subnet in ${zone}, with the same route table and the tag kubernetes.io/role/cni=1: the VPC CNI then uses it with no restart.`
+    : `Add a subnet in ${zone} for new nodes; from version 1.18 the VPC CNI uses one tagged kubernetes.io/role/cni=1 by itself.`;
+  return `${cure} Meanwhile, have each node hold fewer spare addresses: kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10`;
+}
+
 /** Whether the VPC CNI takes addresses from subnets tagged kubernetes.io/role/cni, as it does from 1.18. */
-export function discoversSubnets(view: View): boolean {
+function discoversSubnets(view: View): boolean {
   const [, major, minor] = /:v?(\d+)\.(\d+)/.exec(vpcCni(view)?.[0]?.image ?? '') ?? [];
   return (Number(major) > 1 || Number(minor) >= 18) && cniSetting(view, 'ENABLE_SUBNET_DISCOVERY') !== 'false';
 }

@@ -6,6 +6,7 @@ import { flag, list, optional, shape, text, type Value } from '../../facts/types
 import type { World } from '../../facts/world.js';
 import { together } from '../../inventory/pending.js';
 import { addresses, familyOf } from '../../net/addresses.js';
+import { shell } from '../../text/shell.js';
 import { UsageError } from '../../text/usage-error.js';
 import { resolutionOf } from '../dns/lookups.js';
 import { DNS_NAMESPACE, DNS_PORT, DNS_SERVICE } from '../dns/resolvers.js';
@@ -20,6 +21,7 @@ import { ServiceFaultType } from './services.js';
 const ResolutionType = shape('Resolution', 'How some pods resolve names.', {
   clients: [text, 'Those pods, for a sentence.'],
   pod: [optional(text), 'The pod as `NS/NAME`, when it is only one.'],
+  podHandle: [text, 'The words that name that pod to kubectl, or placeholders for them.'],
   usesClusterDns: [flag, 'Whether their lookups depend on the kube-dns Service.'],
   fault: [optional(ServiceFaultType), 'Why that Service leads to no pod, where they depend on it.'],
   cached: [flag, 'Whether they ask a cache on their node.'],
@@ -82,9 +84,12 @@ function clientsOf(
 function show(world: World, clients: V1Pod[], label: string, nameserver?: string): Value<typeof ResolutionType> {
   const resolution = resolutionOf(world, clients, nameserver);
   const { usesClusterDns, caches } = resolution;
+  const only = clients.length === 1 ? clients[0] : undefined;
+  const { namespace = 'NAMESPACE', name = 'POD' } = only?.metadata ?? {};
   return Object.assign(resolution, {
     clients: label,
-    pod: clients.length === 1 ? keyOf(clients[0] as V1Pod) : undefined,
+    pod: only && keyOf(only),
+    podHandle: shell('-n', namespace, name),
     fault: usesClusterDns ? faultOf(world, DNS_SERVICE, 'udp', DNS_PORT) : undefined,
     cached: caches.length > 0,
     deadCaches: caches.some(isReady) ? [] : caches.map(keyOf),

@@ -5,9 +5,7 @@ import { directTarget } from '../../facts/world.js';
 import { filtered } from '../../inventory/kind.js';
 import { familyOf, hostAndPort } from '../../net/addresses.js';
 import type { Protocol } from '../../net/ports.js';
-import { coverSenders } from '../classes.js';
 import { targetsNamed } from '../destinations.js';
-import { podEndpoint } from '../endpoints.js';
 import { endpointsIdentified } from '../identify.js';
 import { keyOf } from '../kinds/define.js';
 import { networkPolicies } from '../kinds/policies.js';
@@ -67,20 +65,6 @@ export const endpointFacts: Fact[] = [
     'One port on each of these endpoints, with nothing in front of it.',
     { parameters: { endpoints: list(EndpointType), protocol: ProtocolType, port: whole }, returns: list(TargetType) },
     (world, { endpoints, protocol, port }) => endpoints.map((to) => directTarget(world, to, protocol, port)),
-  ),
-  factFunction(
-    'everyPod',
-    "A few endpoints that stand exactly for all running pods, as callers into a namespace; with '', out of the cluster.",
-    { parameters: { calledNamespace: text }, returns: list(EndpointType) },
-    (world, { calledNamespace }) =>
-      coverSenders(
-        world,
-        world.inventory
-          .list(pods)
-          .filter(isLive)
-          .map((pod) => podEndpoint(world, pod)),
-        calledNamespace,
-      ),
   ),
   fact(
     'podsReadable',

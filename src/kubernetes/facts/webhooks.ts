@@ -36,8 +36,9 @@ const WebhookType = shape('Webhook', 'An admission webhook, an aggregated API or
   owner: [optional(OwnerType), 'What manages that object.'],
   ignored: [flag, 'Whether its `failurePolicy` is `Ignore`.'],
   service: [optional(text), 'Its Service as `NS/NAME`, unless it is called by URL.'],
+  serviceName: [optional(text), 'The name of that Service.'],
+  namespace: [optional(text), 'And its namespace.'],
   remote: [flag, 'Whether it is called by a URL with a host name that may be on the internet.'],
-  namespace: [optional(text), 'The namespace of that Service.'],
   fault: [optional(ServiceFaultType), 'Why that Service leads to no pod.'],
   undeclared: [optional(ServiceFaultType), "Set when its pods declare other ports than the Service's `targetPort`."],
   caProblem: [optional(text), 'What is wrong with its `caBundle`: "is empty", "expired on ...".'],
@@ -82,6 +83,7 @@ function show(world: World, webhook: Webhook): Value<typeof WebhookType> {
     ignored,
     service: key,
     remote: key === undefined && mayBePublic(hostAndPort(client.url ?? '', HTTPS)?.host ?? ''),
+    serviceName: client.service?.name,
     namespace: client.service?.namespace,
     failure,
     get fault() {
