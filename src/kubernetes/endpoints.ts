@@ -43,6 +43,12 @@ export function podEndpoint(view: View, pod: V1Pod): Endpoint {
 
 export function nodeEndpoint(node: V1Node): Endpoint {
   const identity = identityOf(node);
+  if (!identity.address) {
+    throw new Unknown({
+      what: `Node ${identity.name} has no internal address, so there is no path to trace.`,
+      settle: `See whether it is still starting: ${shell('kubectl', 'describe', 'node', identity.name)}`,
+    });
+  }
   return { label: `node ${identity.name}`, addresses: ipv4(identity.address), node: identity };
 }
 

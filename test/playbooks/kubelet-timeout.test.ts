@@ -13,6 +13,14 @@ test.each([eksSample, kopsSample, gkeSample])('a healthy cluster has no cause: %
   expect((await run(sample.replies())).verdict).toBe('no-cause-found');
 });
 
+test('a Node that has no address yet is named as unknown', async () => {
+  const sample = eksSample();
+  const { node } = sample.workers[0];
+  node.status.addresses = [];
+  const { unknown } = await run(sample.replies());
+  expect(unknown).toMatchObject([{ what: expect.stringContaining(`${node.metadata.name} has no internal address`) }]);
+});
+
 test('a closed port is found from the error, and from the cloud side alone', async () => {
   const sample = eksSample();
   const error = `Error from server: error dialing backend: dial tcp ${sample.workers[1].address}:10250: i/o timeout`;
