@@ -29,6 +29,18 @@ function denyEgress(options: GkeOptions, denied: object = { IPProtocol: 'all' })
   return apps;
 }
 
+test.each([
+  ['172.20.0.10', CLEAR],
+  ['172.20.7.31', 'service-missing'],
+])('with CoreDNS under its own name at %s, the outcome is %s', async (clusterIP, outcome) => {
+  const { sample } = withApps(eksSample());
+  const [service] = sample.kubernetes.services;
+  service.metadata.name = 'coredns';
+  service.spec.clusterIP = clusterIP;
+  sample.kubernetes.endpointSlices[0].metadata.labels['kubernetes.io/service-name'] = 'coredns';
+  expect(outcomeOf(await run(sample))).toBe(outcome);
+});
+
 describe('an egress policy must allow the nameserver', () => {
   test.each<[string, GkeOptions, object[], object[]]>([
     ['kube-dns', { networkPolicy: true }, [KUBE_DNS], [at('10.30.0.10')]],

@@ -18,11 +18,11 @@ import {
   cachePods,
   DNS_NAMESPACE,
   DNS_PORT,
-  DNS_SERVICE,
+  dnsPods,
+  dnsServiceOf,
   isClusterDns,
   isLinkLocal,
   nameserversOf,
-  systemPods,
 } from './resolvers.js';
 
 interface Lookup {
@@ -65,11 +65,13 @@ export function resolutionOf(world: World, clients: readonly V1Pod[], nameserver
       return mapTogether([...groups], ([address, group]) => queriesTo(world, address, group, serving)).flat();
     },
     get misses() {
-      return usesClusterDns ? lookups(world, serving, [serviceTarget(world, DNS_SERVICE, 'tcp', DNS_PORT)]) : [];
+      return usesClusterDns
+        ? lookups(world, serving, [serviceTarget(world, dnsServiceOf(world), 'tcp', DNS_PORT)])
+        : [];
     },
     get forwards() {
       // A cache sends names from outside the cluster straight to the nodes' resolver.
-      const servers = serving.length > 0 || !usesClusterDns ? serving : systemPods(world, 'kube-dns').filter(isLive);
+      const servers = serving.length > 0 || !usesClusterDns ? serving : dnsPods(world).filter(isLive);
       if (servers.length === 0) return [];
       return lookups(
         world,
@@ -88,7 +90,7 @@ function queriesTo(world: World, address: string, clients: V1Pod[], caches: V1Po
     );
     return lookups(world, clients, targets, service?.metadata?.namespace ?? '');
   }
-  const servers = BOTH.map((protocol) => serviceTarget(world, DNS_SERVICE, protocol, DNS_PORT));
+  const servers = BOTH.map((protocol) => serviceTarget(world, dnsServiceOf(world), protocol, DNS_PORT));
   const [cache] = caches;
   if (!cache) return lookups(world, clients, servers);
   const cachedNodes = new Set(caches.map(({ spec }) => spec?.nodeName));
@@ -97,7 +99,7 @@ function queriesTo(world: World, address: string, clients: V1Pod[], caches: V1Po
 
   // The cache is on the client's node, so no firewall of the cloud sees this leg. Where it is a pod with an address
   // of its own, a client falls back on kube-dns while the cache restarts.
-  const clusterIp = findService(world, DNS_SERVICE)?.spec?.clusterIP ?? CACHE_ADDRESS;
+  const clusterIp = findService(world, dnsServiceOf(world))?.spec?.clusterIP ?? CACHE_ADDRESS;
   const local = cache.spec?.hostNetwork
     ? endpointAt(clusterIp, 'the node-local DNS cache at')
     : podEndpoint(world, cache);

@@ -1,11 +1,13 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { World } from '../../facts/world.js';
 import { clusterOf, derived, type View } from '../../inventory/view.js';
+import { keyOf } from '../kinds/define.js';
+import { services } from '../kinds/traffic.js';
 import { pods } from '../kinds/workloads.js';
-import { findService } from '../services/backends.js';
+import { findService, selectedPods } from '../services/backends.js';
 
 export const DNS_NAMESPACE = 'kube-system';
-export const DNS_SERVICE = 'kube-system/kube-dns';
+const DNS_SERVICE = 'kube-system/kube-dns';
 export const DNS_PORT = 53;
 
 /** Stands for the kube-dns Service where a nameserver's address is expected. */
@@ -29,10 +31,24 @@ const kubeletResolvers = derived((world: World): { node: string[]; cluster: stri
   return { node: [nodeResolver], cluster: [podResolver ?? (isPointedAtCache ? CACHE_ADDRESS : CLUSTER_DNS)] };
 });
 
+/** `NAMESPACE/NAME`. CoreDNS's Helm chart names it otherwise, which works at the tenth address, where kubelets look. */
+export const dnsServiceOf = derived((view: View): string => {
+  if (findService(view, DNS_SERVICE)) return DNS_SERVICE;
+  const standIn = view.inventory
+    .list(services, DNS_NAMESPACE)
+    .find(({ metadata, spec }) => metadata?.name?.includes('coredns') && spec?.clusterIP?.endsWith('.10'));
+  return standIn ? keyOf(standIn) : DNS_SERVICE;
+});
+
+export function dnsPods(view: View): V1Pod[] {
+  const service = findService(view, dnsServiceOf(view));
+  return service ? selectedPods(view, service) : systemPods(view, 'kube-dns');
+}
+
 /** Whether the nameserver is the kube-dns Service, by either of its names. */
 export function isClusterDns(view: View, nameserver: string): boolean {
   if (nameserver === CLUSTER_DNS) return true;
-  return !isLinkLocal(nameserver) && findService(view, DNS_SERVICE)?.spec?.clusterIP === nameserver;
+  return !isLinkLocal(nameserver) && findService(view, dnsServiceOf(view))?.spec?.clusterIP === nameserver;
 }
 
 export function isLinkLocal(address: string): boolean {
@@ -41,6 +57,6 @@ export function isLinkLocal(address: string): boolean {
 
 export const cachePods = derived((view: View): V1Pod[] => systemPods(view, 'node-local-dns'));
 
-export function systemPods({ inventory }: View, app: string): V1Pod[] {
+function systemPods({ inventory }: View, app: string): V1Pod[] {
   return inventory.list(pods, DNS_NAMESPACE).filter(({ metadata }) => metadata?.labels?.['k8s-app'] === app);
 }

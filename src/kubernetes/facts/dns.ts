@@ -9,7 +9,7 @@ import { addresses, familyOf } from '../../net/addresses.js';
 import { shell } from '../../text/shell.js';
 import { UsageError } from '../../text/usage-error.js';
 import { resolutionOf } from '../dns/lookups.js';
-import { DNS_NAMESPACE, DNS_PORT, DNS_SERVICE } from '../dns/resolvers.js';
+import { DNS_NAMESPACE, DNS_PORT, dnsServiceOf } from '../dns/resolvers.js';
 import { isReady, podEndpoint } from '../endpoints.js';
 import { keyOf } from '../kinds/define.js';
 import { pods } from '../kinds/workloads.js';
@@ -90,7 +90,7 @@ function show(world: World, clients: V1Pod[], label: string, nameserver?: string
     clients: label,
     pod: only && keyOf(only),
     podHandle: shell('-n', namespace, name),
-    fault: usesClusterDns ? faultOf(world, DNS_SERVICE, 'udp', DNS_PORT) : undefined,
+    fault: usesClusterDns ? faultOf(world, dnsServiceOf(world), 'udp', DNS_PORT) : undefined,
     cached: caches.length > 0,
     deadCaches: caches.some(isReady) ? [] : caches.map(keyOf),
   });
