@@ -95,7 +95,7 @@ hypotheses:
 notes:
   - if: "!has(input.client)"
     text: >-
-      Whom NetworkPolicies, node ports and load balancers admit was not checked, since no client is named. Add
+      No client is named, so it was not checked whether NetworkPolicies, node ports and load balancers admit it. Add
       --set client=ADDRESS or --set client=pod/NAMESPACE/NAME.
   - if: cluster.cloud == 'aws' && has(input.client) && ways.exists(way, way.way == 'node port')
     text: No controller opens a security group for a node port that has no load balancer in front of it.

@@ -52,7 +52,9 @@ probes: "input.protocol == 'tcp' && input.to.matches('^[0-9.]+$') ? probeHost(in
 
 otherwise:
   - suspect: Nothing listens on the port, or it listens on localhost only
-    check: ss -lntup 'sport = :{{ input.port }}'
+    # A Service's pods may listen on another port than the one that is dialled.
+    check: >-
+      ss -lntup{{ input.to.startsWith('service/') ? '' : " 'sport = :" + string(input.port) + "'" }}
   - suspect: The connection tracking table of a node is full
     check: conntrack -S
   - suspect: Large packets are dropped, so the connection opens and then hangs

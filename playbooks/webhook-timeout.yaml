@@ -99,7 +99,7 @@ hypotheses:
     when: "true"
     unknown:
       what: "{{ gap.what }}"
-      settle: "{{ gap.settle }}{{ has(input.port) || size(hooks) > 0 ? '' : ' Or check the firewalls alone with: --set port=POD_PORT' }}"
+      settle: "{{ gap.settle }}"
 
   - title: The webhook is not in this cluster
     when: (named || kind != '') && size(hooks) == 0 && size(search.gaps) == 0
@@ -212,6 +212,8 @@ hypotheses:
       - gcloud compute instances network-interfaces get-effective-firewalls NODE --zone ZONE
 
 notes:
+  - if: "!has(input.port) && size(hooks) == 0 && size(search.gaps) > 0"
+    text: "To check the firewalls alone, with no Kubernetes access, add: --set port=POD_PORT"
   - if: rejected
     text: The webhook was reached and turned the request down, so this is no network fault. Its reason follows "denied the request".
   - if: "!rejected && hooks.exists(hook, hook.ignored)"

@@ -104,13 +104,13 @@ playbooks
 program
   .command('runbook')
   .description('print a playbook as Markdown to follow by hand')
-  .argument('<id>', 'a playbook, by id or file')
+  .argument('<playbook>', 'an id or a file')
   .action(async (id) => exitWith((await import('./commands/runbook.js')).printRunbook(id, flags())));
 
 program
   .command('permissions')
   .description('print the least IAM policy, Google role and ClusterRole')
-  .argument('[id]', 'for one playbook, by id or file')
+  .argument('[playbook]', 'only what this one needs: an id or a file')
   .option('--only <name>', 'print one, bare: aws, gcp or kubernetes, or one of those with -apply')
   .action(async (id, { only }) =>
     exitWith((await import('./commands/permissions.js')).printPermissions(id, only, flags())),

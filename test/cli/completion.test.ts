@@ -13,6 +13,8 @@ test.each([
   [['--form'], '--format'],
   [['scan', '--format', 'j'], 'json junit'],
   [['--playbook', 'tr'], 'trace'],
+  [['runbook', 'we'], 'webhook-timeout'],
+  [['permissions', 'dn'], 'dns-timeout'],
   [['--snapshot', 'tr'], ''],
 ])('bash completes %j as "%s"', async (words, completions) => {
   expect(await complete(...words)).toBe(completions);

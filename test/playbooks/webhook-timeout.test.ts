@@ -90,7 +90,7 @@ describe('the path', () => {
   test("with no Kubernetes access is traced to the nodes, on the given port or the error's", async () => {
     const { sample, run, explain } = withWebhook(gkeSample());
     const replies = sample.cloudReplies();
-    expect((await run({}, replies)).unknown[0]?.settle).toContain('--set port=');
+    expect((await run({}, replies)).notes.join()).toContain('--set port=');
     expect(outcomeOf(await run({ inputs: { port: '9443' } }, replies))).toBe('firewall-ingress');
     expect(outcomeOf(await run({ inputs: { port: '10250' } }, replies))).toBe('inconclusive');
     expect(outcomeOf(await explain(failed('dial tcp 10.64.0.7:8443: i/o timeout'), replies))).toBe('firewall-ingress');

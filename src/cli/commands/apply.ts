@@ -8,7 +8,7 @@ import { renderApplied } from '../../report/text.js';
 import { confirmed } from '../confirm.js';
 import { EXIT_FOR, exitAfter } from '../exit-codes.js';
 import type { Flags } from '../flags.js';
-import { printReport, say } from '../terminal.js';
+import { printReport, say, textOptions } from '../terminal.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -26,7 +26,7 @@ export async function applyAndPrint(session: Session, report: Report, recheck: R
   }
 
   const { applied, after } = await withLastWords(() => applyPlan(session, plan, report, recheck));
-  if (inParts) process.stdout.write(`\n${renderApplied(applied)}`);
+  if (inParts) process.stdout.write(`\n${renderApplied(applied, textOptions())}`);
   else await printReport({ ...report, applied }, flags);
   return exitAfter(applied, after);
 }
