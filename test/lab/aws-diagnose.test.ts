@@ -117,7 +117,11 @@ test('listings are read to their last page, and tags 20 at a time', async () => 
   const batches = proxy.calls
     .filter(({ name }) => name === 'elbv2:DescribeTags')
     .map(({ body }) => body.split('ResourceArns').length - 1);
-  expect(batches.sort()).toEqual([20, 6]);
+  // The target group's tags share a call only if its listing comes back with that of the load balancers.
+  expect(batches.sort()).toBeOneOf([
+    [20, 6],
+    [1, 20, 5],
+  ]);
 });
 
 describe('bad input is one message and exit status 2', () => {

@@ -124,11 +124,13 @@ describe.each([
 
   afterAll(() => Promise.all([api?.stop(), lab?.server.stop()]));
 
-  async function expectLiveAnswers(file, view, translate = async (text) => text) {
+  async function expectLiveAnswers(file, view, { translate = async (text) => text, flags = [] } = {}) {
     for (const [id, report] of live) {
       const inputs = {};
       for (const [name, value] of Object.entries(report.inputs)) inputs[name] = await translate(value);
-      expect.soft(view(await run(['--playbook', id], inputs, ['--snapshot', file])), id).toEqual(view(report));
+      expect
+        .soft(view(await run(['--playbook', id], inputs, ['--snapshot', file, ...flags])), id)
+        .toEqual(view(report));
     }
     const text = readFileSync(file, 'utf8');
     expect([text.includes(SECRET), text.includes(btoa(SECRET)), statSync(file).mode & 0o777]).toEqual([
@@ -152,7 +154,8 @@ describe.each([
       exitCode: 0,
       stderr: expect.not.stringContaining('failed'),
     });
-    await expectLiveAnswers(collected, ({ time, target, ...report }) => report);
+    // The printed kubectl commands name the context, which a snapshot does not hold.
+    await expectLiveAnswers(collected, ({ time, target, ...report }) => report, { flags: ['--context', lab.context] });
   });
 
   test('a redacted one gives the live verdicts and codes', async () => {
@@ -161,7 +164,7 @@ describe.each([
       stderr: expect.not.stringContaining('Warning'),
     });
     const hide = async (text) => (await netdoctor(['translate', `${redacted}.key`, '--hide', text])).stdout;
-    await expectLiveAnswers(redacted, resultOf, hide);
+    await expectLiveAnswers(redacted, resultOf, { translate: hide });
     expect(readFileSync(redacted, 'utf8')).not.toMatch(new RegExp(['quarry', 'gatehouse', ...lab.names].join('|')));
   });
 
