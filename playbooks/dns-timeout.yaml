@@ -157,7 +157,7 @@ otherwise:
     check: kubectl get services -A
   - if: answered || has(dns.pod) && !dns.usesClusterDns
     suspect: The pod does not use cluster DNS. With dnsPolicy Default, or with hostNetwork and ClusterFirst, it cannot resolve Services
-    check: kubectl exec {{ dns.podHandle }} -- cat /etc/resolv.conf
+    check: "kubectl exec {{ has(dns.pod) ? dns.podHandle : '-n NAMESPACE POD' }} -- cat /etc/resolv.conf"
   - if: checked
     suspect: The DNS pods are overloaded, or cannot reach an upstream of their own
     check: kubectl -n kube-system logs -l k8s-app=kube-dns --all-containers --tail=50

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { eksSample } from '../../src/sample/aws-eks.js';
 import { kopsSample } from '../../src/sample/aws-kops.js';
 import { addAlbIngress, addController } from '../../src/sample/balancers-aws.js';
+import { gkeSample } from '../../src/sample/gke.js';
 import { ALB, expectUnexplained, NLB, waitingIngress, waitingService } from '../support/balancers.js';
 import { expectCauses, expectClear, runner, setTag } from '../support/causes.js';
 
@@ -103,6 +104,24 @@ describe('targets, groups and Events', () => {
     );
     add({ type: 'Normal', reason: 'SuccessfullyReconciled', message: 'Done' }, '2026-03-01T11:00:00Z');
     await expectUnexplained(eks);
+  });
+
+  it('tells a role that cannot be assumed from an action that is denied', async () => {
+    const eks = waitingIngress();
+    await expectUnexplained(eks);
+    const message = 'failed to refresh cached credentials, operation error STS: AssumeRoleWithWebIdentity';
+    eks.kubernetes.addEvent({ kind: 'Ingress', object: eks.ingress, reason: 'FailedBuildModel', message });
+    expect(expectCauses(await run(eks), 'controller-permissions').fixText).toContain('trust policy');
+  });
+
+  it("names the permission that GKE's service agent lacks", async () => {
+    const gke = waitingService(gkeSample());
+    await expectUnexplained(gke);
+    const message = "googleapi: Error 403: Required 'compute.subnetworks.use' permission for 'projects/host'";
+    gke.kubernetes.addEvent({ kind: 'Service', object: gke.service, reason: 'SyncLoadBalancerFailed', message });
+    const cause = expectCauses(await run(gke), 'controller-permissions');
+    expect(cause.id).toBe('controller-permissions:compute.subnetworks.use');
+    expect(cause.fixText).toContain('service agent');
   });
 
   it('names the full group', async () => {

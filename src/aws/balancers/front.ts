@@ -9,12 +9,13 @@ import { listOf } from '../../text/words.js';
 import type { Endpoint, Flow } from '../../trace/endpoint.js';
 import { allowed, denied, type Hop, type Path, pathOf, type Target, unknown, walk } from '../../trace/path.js';
 import type { TargetGroupAttribute } from '../changes/target-group-attribute.js';
+import { PRESERVE_CLIENT_IP } from '../kinds/balancers.js';
 import { cross } from '../trace/cross.js';
 import { eitherWay } from '../trace/merge.js';
 import { type Place, sited } from '../trace/place.js';
 import { frontEndpoint, type Located, locatedMembers, mergeMembers, nodesOf, podsGap } from './ends.js';
 import { checkPaths, readinessHops, zoneHops } from './health.js';
-import { PRESERVATION, prefetchBalancer } from './list.js';
+import { prefetchBalancer } from './list.js';
 import type { Balancer, Pool } from './model.js';
 
 interface FrontOptions {
@@ -127,7 +128,7 @@ function hairpinHops(balancer: Balancer, pool: Pool, client: Endpoint, seen: Pla
   const change: TargetGroupAttribute = {
     type: 'aws.target-group-attribute',
     targetGroupArn: pool.id,
-    key: PRESERVATION,
+    key: PRESERVE_CLIENT_IP,
     value: 'false',
   };
   const hop = denied(
@@ -138,7 +139,7 @@ function hairpinHops(balancer: Balancer, pool: Pool, client: Endpoint, seen: Pla
       resource: pool.id,
       summary: `${balancer.label} keeps client addresses, and ${client.label} ${client.pod && !own[0].endpoint.pod ? 'runs on' : 'is'} a target (${own[0].id}) of its ${pool.label}. Each connection that is sent back there times out.`,
       evidence: [
-        `${PRESERVATION} is on, so the reply never passes the load balancer, and the client does not recognise it.`,
+        `${PRESERVE_CLIENT_IP} is on, so the reply never passes the load balancer, and the client does not recognise it.`,
       ],
       propose: () =>
         pool.canDropClientAddress

@@ -11,7 +11,6 @@ import { tagOf } from '../tags.js';
 import { homeVpc } from '../trace/vpc.js';
 import type { Balancer, Member, Pool } from './model.js';
 
-export const PRESERVATION = 'preserve_client_ip.enabled';
 const CROSS_ZONE = 'load_balancing.cross_zone.enabled';
 
 /** The load balancers of the cluster's VPC. With a gap, there may be more. */
@@ -112,7 +111,8 @@ function ofGroup({ inventory }: View, balancer: Balancer, group: TargetGroup): P
     check: group.HealthCheckEnabled === false ? undefined : check,
     canDropClientAddress,
     keepsClientAddress: () =>
-      isNetwork && (!canDropClientAddress || (attribute(PRESERVATION) ?? String(targetType !== 'ip')) === 'true'),
+      isNetwork &&
+      (!canDropClientAddress || (attribute(kinds.PRESERVE_CLIENT_IP) ?? String(targetType !== 'ip')) === 'true'),
     crossesZones() {
       const own = attribute(CROSS_ZONE);
       if (own === 'true' || own === 'false') return own === 'true';

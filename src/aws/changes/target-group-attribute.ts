@@ -2,7 +2,7 @@ import type { ChangeKind, Formats, RenderContext } from '../../fix/change.js';
 import { ifKnown } from '../../inventory/unknown.js';
 import type { View } from '../../inventory/view.js';
 import type { AwsApi, Call } from '../api.js';
-import { balancerTags, targetGroupAttributes } from '../kinds/balancers.js';
+import { balancerTags, PRESERVE_CLIENT_IP, targetGroupAttributes } from '../kinds/balancers.js';
 import { BALANCER_CONTROLLER, ownerOf } from '../owners.js';
 import type { Tags } from '../tags.js';
 import { cliForm } from './forms/cli.js';
@@ -16,10 +16,8 @@ export interface TargetGroupAttribute {
   value: string;
 }
 
-const PRESERVATION = 'preserve_client_ip.enabled';
-
 const TERRAFORM_NAMES: Record<string, string> = {
-  [PRESERVATION]: 'preserve_client_ip',
+  [PRESERVE_CLIENT_IP]: 'preserve_client_ip',
   'proxy_protocol_v2.enabled': 'proxy_protocol_v2',
   'load_balancing.cross_zone.enabled': 'load_balancing_cross_zone_enabled',
 };
@@ -39,7 +37,7 @@ export const targetGroupAttribute: ChangeKind<TargetGroupAttribute, AwsApi, stri
   slot: ({ targetGroupArn, key }) => `${targetGroupArn} ${key}`,
   describe: (change) => `Set ${change.key} to ${change.value} on target group ${nameOf(change)}.`,
   effect: (change) =>
-    change.key === PRESERVATION && change.value === 'false'
+    change.key === PRESERVE_CLIENT_IP && change.value === 'false'
       ? `The targets of ${nameOf(change)} see the load balancer's address, so their rules and logs no longer tell clients apart: whoever reaches the load balancer gets through.`
       : `New connections through ${nameOf(change)} are made with ${change.key}=${change.value}.`,
   simulate: ({ targetGroupArn, key, value }) => [

@@ -40,24 +40,24 @@ export function allowListHop(view: View, client: Place): Hop {
   return { ...hop, status: blocked.equals(client.addresses) ? 'denied' : 'partial' };
 }
 
-function proposeAccess(view: View, client: Place, blocked: Addresses): Proposal {
+/** A change to the cluster's endpoint that keeps the entries of its allow-list. */
+export function accessChange(view: View, wanted: Partial<EksEndpointAccess>): EksEndpointAccess {
   const { name: cluster = '', resourcesVpcConfig } = eksClusterOf(view);
-  const { publicAccessCidrs: keep, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
-  const change = (more: Partial<EksEndpointAccess>): EksEndpointAccess => ({
-    type: 'aws.eks-endpoint-access',
-    cluster,
-    keep,
-    add: [],
-    ...more,
-  });
+  const keep = accessOf(resourcesVpcConfig).publicAccessCidrs;
+  return { type: 'aws.eks-endpoint-access', cluster, keep, add: [], ...wanted };
+}
+
+function proposeAccess(view: View, client: Place, blocked: Addresses): Proposal {
+  const { publicAccessCidrs, endpointPrivateAccess } = accessOf(eksClusterOf(view).resourcesVpcConfig);
   // An instance's own public address changes when it is replaced, and a NAT gateway's stays.
-  if (client.leftBy === 'own' && !endpointPrivateAccess) return { changes: [change({ enablePrivateAccess: true })] };
+  if (client.leftBy === 'own' && !endpointPrivateAccess)
+    return { changes: [accessChange(view, { enablePrivateAccess: true })] };
   const add = blocksFor(client, blocked);
   if (!client.lasting.equals(ANYWHERE) && !PUBLIC.covers(addresses(add)))
     return {
       advice: 'EKS refuses reserved ranges in publicAccessCidrs. Give only the public addresses as the client.',
     };
-  if (keep.length + add.length > MOST_ENTRIES)
+  if (publicAccessCidrs.length + add.length > MOST_ENTRIES)
     return {
       advice: `publicAccessCidrs holds at most ${MOST_ENTRIES} entries. Remove or merge some, then add ${listOf(add)}.`,
     };
@@ -65,5 +65,5 @@ function proposeAccess(view: View, client: Place, blocked: Addresses): Proposal 
     client.leftBy && !endpointPrivateAccess
       ? 'Add the address to the list. Turning private access on works too: clients in the VPC then need neither the internet nor this list.'
       : undefined;
-  return { changes: [change({ add })], advice };
+  return { changes: [accessChange(view, { add })], advice };
 }

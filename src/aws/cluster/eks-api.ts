@@ -7,7 +7,6 @@ import { addresses, PUBLIC } from '../../net/addresses.js';
 import { listOf } from '../../text/words.js';
 import type { Endpoint } from '../../trace/endpoint.js';
 import { amended, blames, type Hop, type Path, pathOf, unknown } from '../../trace/path.js';
-import type { EksEndpointAccess } from '../changes/eks-endpoint-access.js';
 import { accessOf } from '../changes/forms/endpoint.js';
 import { dnsHostnames, dnsSupport } from '../kinds/network.js';
 import { cross } from '../trace/cross.js';
@@ -15,7 +14,7 @@ import { eitherWay, sideBySide } from '../trace/merge.js';
 import { outside, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
 import { homeVpc, rangeOfVpc } from '../trace/vpc.js';
 import { admittedBy } from './admitted.js';
-import { allowListHop } from './allow-list.js';
+import { accessChange, allowListHop } from './allow-list.js';
 import { API_PORT, addressOf, type Dialled, isClusterAddress, strangerHop, withHops } from './dialled.js';
 import { controlPlaneGroups, eksClusterOf, privateEndpoint } from './eks.js';
 import { isCutOff } from './hosts.js';
@@ -157,21 +156,13 @@ function throughInternet(world: World, from: Endpoint, dialled: Dialled): Path[]
 // A VPC that is meant to do without the internet needs the private endpoint, not a NAT gateway.
 function proposingPrivateAccess(world: World, from: Endpoint, hop: Hop): Hop {
   if (!blames(hop, 'route') || !ifKnown(() => isCutOff(world, from))) return hop;
-  const { name: cluster = '', resourcesVpcConfig } = eksClusterOf(world);
-  const { publicAccessCidrs: keep, endpointPrivateAccess } = accessOf(resourcesVpcConfig);
-  if (endpointPrivateAccess) return hop;
-  const change: EksEndpointAccess = {
-    type: 'aws.eks-endpoint-access',
-    cluster,
-    keep,
-    add: [],
-    enablePrivateAccess: true,
-  };
+  const { name, resourcesVpcConfig } = eksClusterOf(world);
+  if (accessOf(resourcesVpcConfig).endpointPrivateAccess) return hop;
   return amended(hop, (finding) => ({
     evidence: [
       ...finding.evidence,
-      `endpointPrivateAccess of ${cluster} is off, so clients in the VPC need the internet.`,
+      `endpointPrivateAccess of ${name} is off, so clients in the VPC need the internet.`,
     ],
-    propose: () => ({ changes: [change] }),
+    propose: () => ({ changes: [accessChange(world, { enablePrivateAccess: true })] }),
   }));
 }

@@ -93,6 +93,8 @@ export const balancerAttributes: AwsKind<elb.LoadBalancerAttribute> = awsKind<el
   },
 );
 
+export const PRESERVE_CLIENT_IP = 'preserve_client_ip.enabled';
+
 export const targetGroupAttributes: AwsKind<elb.TargetGroupAttribute> = awsKind<elb.TargetGroupAttribute>(
   'targetGroupAttributes',
   {

@@ -17,8 +17,8 @@ export const allRequests = derived((view: View): BalancerRequest[] => {
     () => view.inventory.list(ingresses),
   );
   return [
-    ...allServices.filter((service) => isLive(service) && isBalanced(service)).map(ofService),
-    ...allIngresses.filter(isLive).map(ofIngress),
+    ...allServices.filter((service) => !isBeingDeleted(service) && asksForBalancer(service)).map(ofService),
+    ...allIngresses.filter((ingress) => !isBeingDeleted(ingress)).map(ofIngress),
   ];
 });
 
@@ -29,7 +29,7 @@ export function offeredServices(world: World): BalancerRequest[] {
   const requested = new Set(allRequests(world).flatMap((request) => request.services));
   return world.inventory
     .list(services)
-    .filter((service) => isLive(service) && !requested.has(keyOf(service)))
+    .filter((service) => !isBeingDeleted(service) && !requested.has(keyOf(service)))
     .map(ofService)
     .filter(isOffered);
 }
@@ -41,7 +41,7 @@ export function ingressRequest(view: View, key: string): BalancerRequest {
 /** A Service of type LoadBalancer stands for itself, and any other for the Ingresses in front of it, if it has some. */
 export function serviceRequests(view: View, key: string): BalancerRequest[] {
   const service = named(view, services, 'Service', key);
-  if (isBalanced(service)) return [ofService(service)];
+  if (asksForBalancer(service)) return [ofService(service)];
   const fronts = view.inventory
     .list(ingresses, service.metadata?.namespace)
     .map(ofIngress)
@@ -97,10 +97,10 @@ function common(
   };
 }
 
-function isBalanced(service: V1Service): boolean {
+function asksForBalancer(service: V1Service): boolean {
   return service.spec?.type === 'LoadBalancer';
 }
 
-function isLive({ metadata }: V1Service | V1Ingress): boolean {
-  return !metadata?.deletionTimestamp;
+function isBeingDeleted({ metadata }: V1Service | V1Ingress): boolean {
+  return Boolean(metadata?.deletionTimestamp);
 }

@@ -21,7 +21,7 @@ import { ServiceFaultType } from './services.js';
 const ResolutionType = shape('Resolution', 'How some pods resolve names.', {
   clients: [text, 'Those pods, for a sentence.'],
   pod: [optional(text), 'The pod as `NS/NAME`, when it is only one.'],
-  podHandle: [text, 'The words that name that pod to kubectl, or placeholders for them.'],
+  podHandle: [optional(text), 'The words that name that pod to kubectl, quoted.'],
   usesClusterDns: [flag, 'Whether their lookups depend on the kube-dns Service.'],
   fault: [optional(ServiceFaultType), 'Why that Service leads to no pod, where they depend on it.'],
   cached: [flag, 'Whether they ask a cache on their node.'],
@@ -85,12 +85,11 @@ function show(world: World, clients: V1Pod[], label: string, nameserver?: string
   const resolution = resolutionOf(world, clients, nameserver);
   const { usesClusterDns, caches } = resolution;
   const only = clients.length === 1 ? clients[0] : undefined;
-  const { namespace = 'NAMESPACE', name = 'POD' } = only?.metadata ?? {};
   return Object.assign(resolution, {
     clients: label,
     pod: only && keyOf(only),
-    podHandle: shell('-n', namespace, name),
     fault: usesClusterDns ? faultOf(world, dnsServiceOf(world), 'udp', DNS_PORT) : undefined,
+    podHandle: only && shell('-n', only.metadata?.namespace, only.metadata?.name),
     cached: caches.length > 0,
     deadCaches: caches.some(isReady) ? [] : caches.map(keyOf),
   });
