@@ -11,6 +11,7 @@ import {
   ownerLine,
   pathShowing,
   probeLine,
+  splitAdvice,
   tableOf,
   targetLine,
   verdictLine,
@@ -79,9 +80,15 @@ function pathOf({ from, to, protocol, port, hops }: ReportPath): RootContent[] {
 function fixOf(fix: Fix): RootContent[] {
   return [
     heading(3, fixHeading(fix)),
-    ...[...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat().map(paragraph),
+    ...fix.advice.flatMap(adviceOf),
+    ...[...fix.effects, ownerLine(fix) ?? []].flat().map(paragraph),
     ...Object.entries(fix.formats).flatMap(([name, text]) => [heading(4, name), code(text, LANGUAGES[name])]),
   ];
+}
+
+export function adviceOf(advice: string): RootContent[] {
+  const [prose, command] = splitAdvice(advice);
+  return [paragraph(prose), ...(command ? [code(command, 'sh')] : [])];
 }
 
 function ruledOutOf({ ruledOut, playbook }: Report): RootContent[] {

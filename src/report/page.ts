@@ -1,5 +1,6 @@
 import { wrapAnsi } from 'fast-wrap-ansi';
 import { oneLine } from '../text/inert.js';
+import { splitAdvice } from './phrases.js';
 import { type Paint, painter } from './style.js';
 
 export interface TextOptions {
@@ -37,6 +38,16 @@ export class Page {
     const line = oneLine(text).trimEnd();
     const wrapped = line.length > room ? wrapAnsi(line, room) : line;
     return this.verbatim(lead + wrapped.replaceAll('\n', `\n${hang}`));
+  }
+
+  advice(text: string, lead: string): void {
+    const [prose, command] = splitAdvice(text);
+    this.prose(prose, lead);
+    if (command) this.verbatim(`      ${this.paint('cyan', command)}`);
+  }
+
+  fits(text: string): boolean {
+    return text.split('\n').every((line) => line.length <= this.#width);
   }
 
   list(heading: string, items: string[]): void {

@@ -57,6 +57,15 @@ export function distinctForms({ formats }: Fix): [name: string, text: string][] 
   return Object.entries(formats).filter(([, text]) => !texts.some((other) => other !== text && other.includes(text)));
 }
 
+/** Advice, and apart from it the command that it may end in, which must not be wrapped. */
+export function splitAdvice(advice: string): [prose: string, command?: string] {
+  const text = oneLine(advice).trim();
+  const colon = [...text.matchAll(/: (?:aws|gcloud|kops|kubectl|netdoctor) /g)].at(-1);
+  if (!colon) return [text];
+  const command = text.slice(colon.index + 2);
+  return /\.( [A-Z]|$)/.test(command) ? [text] : [text.slice(0, colon.index + 1), command];
+}
+
 export function ownerLine({ owner }: Fix): string | undefined {
   if (owner.tool === 'unknown') return undefined;
   return [`Managed by ${NAMES.get(owner.tool) ?? owner.tool}.`, owner.evidence, owner.reverts]

@@ -103,7 +103,8 @@ function writePath(page: Page, { from, to, protocol, port, hops }: ReportPath): 
 
 function writeFix(page: Page, fix: Fix): void {
   page.gap().prose(page.paint('bold', fixHeading(fix)), '  ');
-  for (const line of [...fix.advice, ...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '    ');
+  for (const line of fix.advice) page.advice(line, '    ');
+  for (const line of [...fix.effects, ownerLine(fix) ?? []].flat()) page.prose(line, '    ');
   for (const [name, text] of distinctForms(fix))
     page
       .gap()
@@ -113,8 +114,17 @@ function writeFix(page: Page, fix: Fix): void {
 
 function writeAnswer(page: Page, name: string, answer: unknown): void {
   const table = tableOf(answer);
-  if (table)
-    page.gap().verbatim(markdownTable(table, { delimiterStart: false, delimiterEnd: false }).replace(/^/gm, '  '));
+  if (table) writeTable(page, labelOf(name), table);
   else if (Array.isArray(answer)) page.list(labelOf(name), answer.map(cellOf));
   else page.gap().prose(`${page.paint('bold', `${labelOf(name)}:`)} ${cellOf(answer)}`, '  ');
+}
+
+/** A table that the terminal would fold becomes a list. */
+function writeTable(page: Page, label: string, table: string[][]): void {
+  const text = markdownTable(table, { delimiterStart: false, delimiterEnd: false }).replace(/^/gm, '  ');
+  const [header = [], ...rows] = table;
+  const entryOf = (row: string[]): string =>
+    row.flatMap((cell, column) => (cell ? `${header[column]}: ${cell}` : [])).join('; ');
+  if (page.fits(text)) page.gap().verbatim(text);
+  else page.list(label, rows.map(entryOf));
 }

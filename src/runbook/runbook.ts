@@ -1,6 +1,7 @@
 import type { RootContent } from 'mdast';
 import { isRequired, ruleOf } from '../playbook/inputs.js';
 import type { ConditionCheck, Hypothesis, Playbook } from '../playbook/schema.js';
+import { adviceOf } from '../report/markdown.js';
 import { code, heading, LANGUAGES, markdownOf, paragraph, section } from '../report/markdown-tree.js';
 import { inertData } from '../text/inert.js';
 import { shell } from '../text/shell.js';
@@ -88,7 +89,7 @@ function outcomeOf(hypothesis: Hypothesis, lets: Lets): RootContent[] {
 function fixOf({ fix = {}, cause }: ConditionCheck, lets: Lets): RootContent[] {
   const advice = asProse(fix.advice ?? '', lets) || REMEDIES[cause];
   return [
-    ...(advice ? [paragraph(`Fix: ${advice}`)] : []),
+    ...(advice ? adviceOf(`Fix: ${advice}`) : []),
     ...Object.entries(fix.formats ?? {}).map(([tool, text]) => code(withPlaceholders(text, lets), LANGUAGES[tool])),
     ...(fix.changes ? [paragraph('netdoctor prints the exact commands for this fix, and can apply them.')] : []),
   ];

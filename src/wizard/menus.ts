@@ -1,5 +1,6 @@
 import { countBy, sumBy } from 'es-toolkit';
 import type { Report } from '../diagnose/report.js';
+import { splitAdvice } from '../report/phrases.js';
 import type { Menu, Option } from './front-end.js';
 
 /** The options that hold every word of the text; failing that, those that hold the most and the rarest. */
@@ -45,9 +46,11 @@ export function causeMenu({ causes }: Report): Menu<number> {
   );
 }
 
-/** The commands of a report that has no fix to copy. */
-export function leadsOf({ unknown, otherwise }: Report): Option<string>[] {
+/** The commands of a report, other than the forms of its fixes. */
+export function leadsOf({ causes, unknown, otherwise }: Report): Option<string>[] {
+  const advice = causes.flatMap(({ fix }) => fix.advice.map(splitAdvice));
   return [
+    ...advice.flatMap(([, command]) => (command ? { label: command, value: command } : [])),
     ...unknown.map(({ what, settle }) => ({ label: what, value: settle.replace(/^[A-Z][^:]*: /, '') })),
     ...otherwise.map(({ suspect, check }) => ({ label: suspect, value: check })),
   ].map((lead) => ({ ...lead, detail: [lead.value] }));

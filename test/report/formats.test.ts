@@ -66,6 +66,23 @@ test('an answer that is a list of records is a table', () => {
   expect(renderMarkdown(report)).toContain('| Name | Free addresses |');
 });
 
+test('a table that is wider than the terminal is a list', () => {
+  const subnets = [{ name: 'subnet-0538453d7412c53d7', freeAddresses: 7, overflow: '' }];
+  expect(renderText({ ...clear, answers: { subnets } }, { width: 50 })).toContain(
+    '  Subnets\n    - Name: subnet-0538453d7412c53d7; Free\n      addresses: 7\n',
+  );
+});
+
+test('a command at the end of advice stands on a line of its own, and one within it stays prose', () => {
+  const command = 'kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10';
+  const report = blocked();
+  report.causes[0].fix.advice = [`Hold fewer: ${command}`, 'Or: kubectl get pods. Then wait.'];
+  expect(renderText(report, { width: 60 })).toContain(
+    `    Hold fewer:\n      ${command}\n    Or: kubectl get pods. Then`,
+  );
+  expect(renderMarkdown(report)).toContain(`Hold fewer:\n\n\`\`\`sh\n${command}\n\`\`\``);
+});
+
 test('a suspicion that is ruled out stands apart from its reason, and in a scan beside its symptom', () => {
   expect(renderText(clear)).toContain('    - A rule drops it\n      Open.\n');
   expect(renderMarkdown(clear)).toMatch(/^\| A rule drops it \| Open\. +\|$/m);

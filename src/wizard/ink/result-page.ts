@@ -62,7 +62,8 @@ export function resultPage(review: Review, at: number, folds: Folds, width: numb
 
 function writeAdvice(page: Page, fix: Fix): void {
   page.prose(page.paint('bold', fixHeading(fix)), '  ');
-  for (const line of [...fix.advice, ...fix.effects]) page.prose(line, '  - ');
+  for (const line of fix.advice) page.advice(line, '  - ');
+  for (const line of fix.effects) page.prose(line, '  - ');
 }
 
 /** The tabs, and the form in front from the first column, so that it copies cleanly. */
