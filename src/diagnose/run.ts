@@ -78,7 +78,8 @@ function evaluate(check: Check, bindings: Bindings): Result {
 }
 
 function whyRuledOut(check: Check, bindings: Bindings, rows: number, paths: number): string {
-  if (rows === 0) return 'There is nothing of the kind to check.';
+  // Where every row is a fault, it is the lack of rows that rules it out.
+  if (rows === 0 && check.hypothesis.when !== 'true') return 'There is nothing of the kind to check.';
   const written = ifKnown(() => check.ruledOut?.(bindings));
   return written ?? (paths > 0 ? `${countOf(paths, 'path')} traced, and open.` : `${rows} checked.`);
 }
