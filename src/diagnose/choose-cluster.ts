@@ -25,7 +25,7 @@ export async function chooseCluster(inventory: Inventory, aim: Aim): Promise<Cho
   const dialled = fitting.filter((cluster) => leadsTo(aim, cluster));
   const [only, ...others] = dialled.length > 0 ? dialled : fitting;
   if (only && others.length === 0) return { clusters, cluster: only };
-  const [unread] = found.flatMap((result) => result.gaps);
+  const unread = joined(found.flatMap((result) => result.gaps.slice(0, 1)));
   const absent = missing(aim, clusters);
   // With some clusters in sight, a mistyped name is likelier than one in a place that could not be read.
   const hidden =
@@ -39,6 +39,12 @@ export function leadsTo({ context, clouds }: Aim, cluster: Cluster): boolean {
   return (
     context !== undefined && clouds.some((cloud) => cloud.name === cluster.cloud && cloud.leadsTo(context, cluster))
   );
+}
+
+// Where two clouds are configured, either may be the one that was meant.
+function joined(gaps: Gap[]): Gap | undefined {
+  if (gaps.length < 2) return gaps[0];
+  return { what: gaps.map(({ what }) => what).join(' '), settle: gaps.map(({ settle }) => settle).join('\n') };
 }
 
 function ambiguous(clusters: Cluster[]): Gap {

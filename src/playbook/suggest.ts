@@ -2,6 +2,7 @@ import { type ASTNode, type Environment, ParseError } from '@marcbachmann/cel-js
 import { uniq } from 'es-toolkit';
 import type { Shape } from '../facts/types.js';
 import { capitalise, didYouMean, listOf } from '../text/words.js';
+import { typeOf } from './syntax.js';
 
 /** What authors bring from other languages, and how CEL writes it. */
 const HABITS: [RegExp, string][] = [
@@ -49,7 +50,7 @@ function guessFor(node: ASTNode | undefined, environment: Environment, shapes: M
   }
   if (node?.op === '.') {
     const [object, field] = node.args;
-    const known = fieldsOf((object as { checkedType?: { name: string } }).checkedType?.name);
+    const known = fieldsOf(typeOf(object));
     return didYouMean(field, known) || (known.length > 0 ? ` It has ${listOf(known, 30)}.` : '');
   }
   if (node?.op === 'call' || node?.op === 'rcall') {

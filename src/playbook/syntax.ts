@@ -6,6 +6,11 @@ export function nodesOf(node: ASTNode): ASTNode[] {
   return [node, ...parts.flatMap(nodesOf)];
 }
 
+/** The name of a node's type, once its expression has been checked. */
+export function typeOf(node: ASTNode): string | undefined {
+  return (node as { checkedType?: { name: string } }).checkedType?.name;
+}
+
 /** A template's parts: text at the even places, and the expressions from between `{{ }}` at the odd ones. */
 export function partsOf(template: string): string[] {
   return template.split(/\{\{(.*?)\}\}/s);

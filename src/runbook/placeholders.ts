@@ -23,6 +23,11 @@ export function isCutShort(template: string): boolean {
   return /[.!?] \{\{[^}]*\}\}\s*$/.test(template);
 }
 
+/** The word that stands for a field, such as `SERVICE_NAME`. */
+export function placeholderOf(field: ASTNode): string {
+  return unmarked(placeholder(pathOf(field)));
+}
+
 function marked(template: string, lets: Lets): string {
   return partsOf(template)
     .map((part, index) => (index % 2 === 0 ? part : phraseOf(parse(part), lets)))

@@ -6,6 +6,7 @@ import { code, heading, LANGUAGES, markdownOf, paragraph, section } from '../rep
 import { inertData } from '../text/inert.js';
 import { shell } from '../text/shell.js';
 import { conditionOf } from './conditions.js';
+import { glossaryOf } from './glossary.js';
 import type { Lets } from './lets.js';
 import { asProse, isCutShort, withPlaceholders } from './placeholders.js';
 import { REMEDIES } from './remedies.js';
@@ -24,9 +25,11 @@ export function renderRunbook(given: Playbook): string {
   // A doubt with nothing to check by hand is about what netdoctor could read.
   const isStep = (check: Hypothesis): boolean => !('unknown' in check) || Boolean(check.manual ?? check.id);
   const steps = playbook.hypotheses.filter(isStep);
-  return markdownOf([
+  const body = [
     heading(1, playbook.title),
-    paragraph('Work through the steps in order. Words in capitals stand for your own values.'),
+    paragraph(
+      'Work through the steps in order. Words in capitals stand for your own values; the end explains the less plain ones.',
+    ),
     paragraph('netdoctor makes the same checks, and writes each fix out for your cluster:'),
     code(shell('netdoctor', '--playbook', playbook.id, settings), 'sh'),
     ...section(
@@ -48,7 +51,8 @@ export function renderRunbook(given: Playbook): string {
       ]),
     ),
     ...section('Not covered', playbook.notCovered ?? []),
-  ]);
+  ];
+  return markdownOf([...body, ...section('Words in capitals', glossaryOf(given, JSON.stringify(body)))]);
 }
 
 function stepOf(hypothesis: Hypothesis, all: Hypothesis[], lets: Lets): RootContent[] {

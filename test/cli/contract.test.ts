@@ -69,6 +69,12 @@ test('the demo says that it is one', async () => {
   expect((await netdoctor(['--demo'])).stderr).toMatch(/^Reading kops cluster .*, demo data/);
 });
 
+test('with both clouds configured and neither readable, it says why for each', async () => {
+  const { stderr, exitCode } = await netdoctor(['scan']);
+  expect(stderr).toMatch(/No AWS region is set\. The GKE API could not be reached/);
+  expect(exitCode).toBe(2);
+});
+
 test('--debug lists each call with its time, and no credential', async () => {
   const env = { AWS_SECRET_ACCESS_KEY: 'planted-secret', AWS_SESSION_TOKEN: 'planted-token' };
   const { stdout, stderr, exitCode } = await netdoctor(['scan', '--region', 'eu-west-1', '--debug'], { env });

@@ -68,3 +68,10 @@ test('lets that double at each step are not written out', () => {
   const chain = Array.from({ length: 60 }, (_, n) => [`a${n + 1}`, `true ? a${n} + a${n} : ''`]);
   expect(withPlaceholders('{{ a60 }}', Object.fromEntries(chain))).toBe('A_59 A_59');
 });
+
+test('the end explains the placeholders that the steps use, and no others', () => {
+  const runbook = renderRunbook(builtinPlaybooks.find(({ id }) => id === 'load-balancer-pending'));
+  const [steps, glossary] = runbook.replaceAll('\\', '').split('## Words in capitals');
+  expect(glossary).toContain('PLAN_MAKER: The controller and its version.');
+  expect(glossary.match(/\b[A-Z_]+(?=:)/g).filter((word) => !steps.includes(word))).toEqual([]);
+});
