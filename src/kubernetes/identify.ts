@@ -11,13 +11,18 @@ import { endpointsNamed, isLive, podHolding } from './members.js';
 import { type Direction, governs } from './policy/policies.js';
 import { selects } from './selectors.js';
 
+// Each can be a cause whose proof traces all the others again.
+const MOST_CLASSES = 20;
+
 /** What a user's word stands for as one end of a flow, with the members behind its addresses where Kubernetes can be read. */
 export function endpointsIdentified(world: World, text: string, direction: Direction): Endpoint[] {
   if (familyOf(text) === 0) return endpointsNamed(world, text).map((endpoint) => asMember(world, endpoint));
   const block = endpointAt(text);
-  return block.addresses.size === 1
-    ? [asMember(world, block)]
-    : [block, ...restrictedPodsIn(world, block.addresses, direction)];
+  if (block.addresses.size === 1) return [asMember(world, block)];
+  const restricted = restrictedPodsIn(world, block.addresses, direction);
+  if (restricted.length <= MOST_CLASSES) return [block, ...restricted];
+  const what = `${text} holds too many different pods with NetworkPolicies of their own to trace them all.`;
+  return [{ ...block, policyGap: { what, settle: 'Name one as pod/NAMESPACE/NAME, or give a narrower range.' } }];
 }
 
 function asMember(world: World, endpoint: Endpoint): Endpoint {

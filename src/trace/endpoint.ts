@@ -1,5 +1,5 @@
 import { indexBy } from '../inventory/index-by.js';
-import { Unknown } from '../inventory/unknown.js';
+import { type Gap, Unknown } from '../inventory/unknown.js';
 import { type Addresses, addresses, familyOf } from '../net/addresses.js';
 import type { Packets } from '../net/packets.js';
 import { type Protocol, portRange } from '../net/ports.js';
@@ -22,6 +22,8 @@ export interface Endpoint {
   spread?: boolean;
   /** Its members are alike only to the cloud, or only to NetworkPolicies. Other endpoints cover the other side. */
   judgedBy?: 'network' | 'policy';
+  /** It holds pods whose own NetworkPolicies are not traced. */
+  policyGap?: Gap;
   /** How a call gets here first, when this is the mouth of a tunnel. With no addresses, it never does. */
   approach?(): Hop[];
 }

@@ -24,7 +24,8 @@ const NAME = 'NetworkPolicy';
 /** What the sender's or the receiver's policies make of a flow. Nothing, where that end is no pod. */
 export function policyHops(world: World, flow: Flow, direction: Direction): Hop[] {
   const own = direction === 'egress' ? flow.from : flow.to;
-  const { pod } = own;
+  const { pod, policyGap } = own;
+  if (policyGap) return [unknown(NAME, policyGap)];
   if (!pod || pod.hostNetwork) return [];
   if (isAlwaysAllowed(flow, direction))
     return [allowed(NAME, 'traffic from the pod itself or its node is always allowed')];

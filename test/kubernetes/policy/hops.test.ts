@@ -129,6 +129,17 @@ describe("the receiver's policy", () => {
     expect(outcomeOf(await between())).toBe(code);
   });
 
+  test('a range with too many restricted pods to trace is unknown', async () => {
+    const { sample, kubernetes, site } = gkeWithApps();
+    const toAll = () => trace(sample.replies(), podOf(site), sample.plan.podRange, 8080);
+    for (let index = 0; index <= 20; index++) {
+      if (index === 20) expect(outcomeOf(await toAll())).toBe(CLEAR);
+      kubernetes.addWorkload({ namespace: `team-${index}`, name: 'app', replicas: 1 });
+      kubernetes.addNetworkPolicy(`team-${index}`, 'open', { ingress: [{}] });
+    }
+    expect((await toAll()).unknown).toMatchObject([{ what: expect.stringContaining('too many different pods') }]);
+  });
+
   test("takes a pod's address for that pod, and is not sure of a range that holds pods", async () => {
     const { sample, site, ledger } = closed(gkeWithApps(), from(inNamespace('front')));
     expect(outcomeOf(await trace(sample.replies(), addressOf(site), addressOf(ledger), 8080))).toBe(CLEAR);
