@@ -47,10 +47,10 @@ function restrictedPodsIn(world: World, range: Addresses, direction: Direction):
   const byNamespace = indexBy(policies, ({ metadata }) => metadata?.namespace);
   const restricted = world.inventory
     .listing(pods)
-    .items.filter((pod) => isLive(pod) && !pod.spec?.hostNetwork && range.overlaps(addresses(pod.status?.podIP)))
-    .filter(({ metadata }) =>
+    .items.filter(({ metadata }) =>
       byNamespace.get(metadata?.namespace)?.some(({ spec }) => selects(spec?.podSelector, metadata?.labels)),
-    );
+    )
+    .filter((pod) => isLive(pod) && !pod.spec?.hostNetwork && range.overlaps(addresses(pod.status?.podIP)));
   return mergeByClass(
     world,
     restricted.map((pod) => podEndpoint(world, pod)),
