@@ -7,12 +7,12 @@ import type { Protocol } from '../../net/ports.js';
 import { anyOf, listOf } from '../../text/words.js';
 import { advising, denied, type Hop, type Path } from '../../trace/path.js';
 import { bestFirst } from '../trace/group-fix.js';
-import { groupsNamed, permissionsOf, showGroup } from '../trace/group-rules.js';
+import { coversPort, groupsNamed, permissionsOf, showGroup } from '../trace/group-rules.js';
 import { publicAccessHop } from '../trace/internet.js';
 import { placesOf } from '../trace/locate.js';
 import { aclHop } from '../trace/network-acls.js';
 import type { Place, Trip } from '../trace/place.js';
-import { isFor, outside, portsOfRule, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
+import { isFor, outside, SOMEWHERE_PUBLIC, sited } from '../trace/place.js';
 import { GROUP_HOPS } from '../trace/security-groups.js';
 import { locatedMembers, mergeMembers, nodesOf } from './ends.js';
 import { realChecks } from './health.js';
@@ -81,9 +81,7 @@ function shutHop(world: World, balancer: Balancer, door: Door): Hop | undefined 
   const groups = bestFirst(groupsNamed(world, balancer.vpcId, door.groupIds));
   const rules = groups
     .flatMap((group) => permissionsOf(group, 'ingress'))
-    .filter(({ IpProtocol, FromPort, ToPort }) => {
-      return isFor(door, IpProtocol) && (portsOfRule(IpProtocol, FromPort, ToPort)?.has(port) ?? true);
-    });
+    .filter((rule) => isFor(door, rule.IpProtocol) && coversPort(rule, port));
   const ranges = uniq(rules.flatMap(({ IpRanges = [] }) => IpRanges.map(({ CidrIp }) => `${CidrIp}`)));
   const admitsSome = isPublic
     ? addresses(ranges).overlaps(PUBLIC) || rules.some((rule) => rule.PrefixListIds?.length || rule.Ipv6Ranges?.length)

@@ -77,3 +77,7 @@ export function unplacedDoubt(rule: string, label: string, at: Addresses): Gap |
 const rangesOf = derived(
   (_view: View, { IpRanges = [] }: IpPermission): Addresses => addresses(IpRanges.map(({ CidrIp }) => CidrIp)),
 );
+
+export function coversPort({ IpProtocol, FromPort, ToPort }: IpPermission, port: number): boolean {
+  return portsOfRule(IpProtocol, FromPort, ToPort)?.has(port) ?? true;
+}

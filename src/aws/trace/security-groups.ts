@@ -1,4 +1,4 @@
-import type { IpPermission, NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
+import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import { indexBy } from '../../inventory/index-by.js';
 import { mapTogether } from '../../inventory/pending.js';
 import { ifKnown, Unknown } from '../../inventory/unknown.js';
@@ -12,9 +12,9 @@ import { nearMisses } from '../../trace/near-miss.js';
 import type { Hop } from '../../trace/path.js';
 import { networkInterfaces, securityGroups } from '../kinds/network.js';
 import { bestFirst, proposeGroupRule } from './group-fix.js';
-import { type GroupRule, groupsNamed, permissionsOf, rulesOf, showGroup } from './group-rules.js';
+import { coversPort, type GroupRule, groupsNamed, permissionsOf, rulesOf, showGroup } from './group-rules.js';
 import { groupsOf } from './holders.js';
-import { type Direction, portsOfRule, showPart, showService, type Trip } from './place.js';
+import { type Direction, showPart, showService, type Trip } from './place.js';
 
 export const GROUP_HOPS = { ingress: 'security group', egress: 'egress group' };
 
@@ -85,12 +85,10 @@ function otherProtocol(
 function idleGroups(view: View, trip: Trip, blocked: Packets): string[] {
   const vpcId = trip.to.subnet?.VpcId;
   const attached = indexBy<NetworkInterface>(view.inventory.list(networkInterfaces, vpcId), groupsOf);
-  const coversPort = ({ IpProtocol, FromPort, ToPort }: IpPermission): boolean =>
-    portsOfRule(IpProtocol, FromPort, ToPort)?.has(trip.port) ?? true;
   return view.inventory
     .list(securityGroups, vpcId)
     .filter((group) => !attached.has(group.GroupId) && !trip.to.groups.includes(`${group.GroupId}`))
-    .filter((group) => permissionsOf(group, 'ingress').some(coversPort))
+    .filter((group) => permissionsOf(group, 'ingress').some((rule) => coversPort(rule, trip.port)))
     .filter((group) => rulesOf(view, group, 'ingress', trip).some((rule) => surelyMatches(rule, blocked)))
     .slice(0, MOST_IDLE_GROUPS)
     .map((group) => `${showGroup(group)} would admit this, but it is attached to nothing.`);
